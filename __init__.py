@@ -1,0 +1,34 @@
+"""Cut a web page into the blocks that a person sees."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .data.errors import PagecutError as PagecutError
+    from .data.page import Page as Page
+    from .data.segmentation import Block as Block
+    from .data.segmentation import Region as Region
+    from .data.segmentation import Segmentation as Segmentation
+    from .inference.segmenter import Segmenter as Segmenter
+    from .inference.segmenter import segment as segment
+
+# Names load on first use, so that `pagecut --help` does not pay for numpy or a browser.
+_HOMES = {
+    "Block": ".data.segmentation",
+    "Page": ".data.page",
+    "PagecutError": ".data.errors",
+    "Region": ".data.segmentation",
+    "Segmentation": ".data.segmentation",
+    "Segmenter": ".inference.segmenter",
+    "segment": ".inference.segmenter",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

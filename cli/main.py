@@ -1,0 +1,30 @@
+"""The `pagecut` command. Command modules import their heavy parts when they run, so help is instant."""
+
+import sys
+
+import typer
+
+from .console import say
+
+app = typer.Typer(
+    help="Cut a web page into the blocks that a person sees.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except Exception as error:
+        from ..data.errors import PagecutError, first_problem
+
+        if isinstance(error, PagecutError):
+            say(f"pagecut: {error}")
+        elif isinstance(error, OSError):
+            say(f"pagecut: {error.filename or 'error'}: {first_problem(error)}")
+        else:
+            raise
+        sys.exit(1)

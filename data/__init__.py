@@ -1,0 +1,1 @@
+"""Pages, segmentations, and the ways to get them: capture, images and labelled data sets."""

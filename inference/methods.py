@@ -1,0 +1,26 @@
+"""The segmentation methods, by name."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+
+from ..data.errors import PagecutError
+from ..data.page import Page
+from ..data.segmentation import Segmentation
+
+# A method takes a page and a granularity from 0 to 1.
+Method = Callable[[Page, float], Segmentation]
+
+# The module, relative to this package, whose `segment` function is the method.
+_CLASSIC: dict[str, str] = {}
+METHODS = ("network", *_CLASSIC)
+
+
+def load_method(name: str, weights: str | Path | None = None, device: str = "cpu") -> Method:
+    if name == "network":
+        from .predictor import Predictor
+
+        return Predictor(weights, device).segment
+    if name not in _CLASSIC:
+        raise PagecutError(f"no method is called {name!r}; choose from {', '.join(METHODS)}")
+    return import_module(_CLASSIC[name], __package__).segment

@@ -1,0 +1,51 @@
+"""The public way to segment: any input in, a Segmentation out."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from ..data.browser import CaptureOptions
+from ..data.errors import PagecutError
+from ..data.inputs import Loader, Source
+from ..data.segmentation import Segmentation
+from .methods import Method, load_method
+
+
+class Segmenter:
+    """Segments page after page, keeping the browser and the model warm.
+
+    `granularity` runs from 0 (a few coarse blocks) to 1 (single cards and paragraphs).
+    Other keywords are the fields of `CaptureOptions`, such as `width` and `offline`.
+    """
+
+    def __init__(
+        self,
+        method: str = "network",
+        granularity: float = 0.5,
+        weights: str | Path | None = None,
+        device: str = "cpu",
+        **capture: Any,
+    ) -> None:
+        if not 0 <= granularity <= 1:
+            raise PagecutError(f"granularity must be from 0 to 1, not {granularity}")
+        self.granularity = granularity
+        self.method: Method = load_method(method, weights, device)
+        self.loader = Loader(CaptureOptions(**capture))
+
+    def segment(self, source: Source) -> Segmentation:
+        """Segment a URL, a saved page, a capture folder, a screenshot or an open Playwright page."""
+        return self.method(self.loader.load(source), self.granularity)
+
+    def close(self) -> None:
+        self.loader.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def segment(source: Source, **options: Any) -> Segmentation:
+    """Segment one page. The options are those of `Segmenter`."""
+    with Segmenter(**options) as segmenter:
+        return segmenter.segment(source)

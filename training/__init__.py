@@ -1,0 +1,1 @@
+"""Samples, augmentation, the training loop and checkpoints."""
