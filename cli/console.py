@@ -12,7 +12,7 @@ def say(message: str) -> None:
 
 
 def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
-    """Yield `items` under a progress bar with the time left, if there are several and a terminal to draw on."""
+    """Yield `items` under a progress bar, if there are several and a terminal to draw on."""
     if total < 2 or not sys.stderr.isatty():
         yield from items
         return

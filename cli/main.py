@@ -1,6 +1,9 @@
 """The `pagecut` command. Command modules import their heavy parts when they run, so help is instant."""
 
+import pkgutil
 import sys
+from importlib import import_module
+from pathlib import Path
 
 import typer
 
@@ -13,6 +16,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+# A module of this package that has a function `command` is the command of that name.
+for _module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+    if _module.name != "main" and (
+        _run := getattr(import_module(f".{_module.name}", __package__), "command", None)
+    ):
+        app.command(_module.name)(_run)
+
+
+@app.callback()
+def _commands() -> None:
+    pass
 
 
 def main() -> None:
