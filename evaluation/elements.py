@@ -1,0 +1,97 @@
+"""The things on a page that BCubed counts: pixels, edges, nodes and characters."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import cv2
+import numpy as np
+import shapely
+
+from ..data.boxes import areas
+from ..data.errors import PagecutError
+from ..data.page import Page
+from .bcubed import Groups, distinct_rows
+from .geometry import boxes_within, count_marks, cut_up
+
+KINDS = ("pixels", "edges-fine", "edges-coarse", "nodes", "chars")
+# Blur in pixels and upper threshold, as a share of the strongest gradient, of Webis-WebSeg-20's edge pictures.
+_CANNY = {"edges-fine": (1, 0.02), "edges-coarse": (5, 0.16)}
+
+
+def find_edges(screenshot: np.ndarray, kind: str) -> np.ndarray:
+    """[height, width] Canny edges, non-zero on an edge."""
+    sigma, upper = _CANNY[kind]
+    # 12 bits keep faint gradients through the blur, and leave Sobel's sums room in 16.
+    grey = cv2.GaussianBlur(cv2.cvtColor(screenshot, cv2.COLOR_RGB2GRAY).astype(np.int16) * 16, (0, 0), sigma)
+    dx, dy = cv2.Sobel(grey, cv2.CV_16S, 1, 0), cv2.Sobel(grey, cv2.CV_16S, 0, 1)
+    strongest = float(cv2.magnitude(dx.astype(np.float32), dy.astype(np.float32)).max())
+    return cv2.Canny(dx, dy, 0.01 * strongest, upper * strongest, L2gradient=True)
+
+
+@dataclass(eq=False)
+class Elements:
+    """What is known of one page. With only a size, pixels alone can be counted."""
+
+    source: str
+    width: int
+    height: int
+    edges: dict[str, Callable[[], np.ndarray]] = field(default_factory=dict)  # by kind, as `find_edges` gives
+    boxes: np.ndarray | None = None  # [N, 4] of the visible nodes
+    characters: np.ndarray | None = None  # [N]
+    content: np.ndarray | None = None  # [M, 4] boxes of text and images
+    _marks: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, page: Page) -> Self:
+        edges = {kind: lambda kind=kind: find_edges(page.screenshot, kind) for kind in _CANNY}
+        elements = cls(page.source, page.width, page.height, dict(edges))
+        if (nodes := page.nodes) is not None:
+            boxes = nodes.box.round().astype(np.float64)  # as blocks are rounded
+            seen = nodes.visible & (areas(boxes) > 0)
+            elements.boxes, elements.characters = boxes[seen], nodes.characters[seen]
+            elements.content = boxes[seen & ((nodes.characters > 0) | nodes.is_image)]
+        return elements
+
+    @property
+    def kinds(self) -> list[str]:
+        """The kinds that can be counted."""
+        known = {"pixels": True, "nodes": self.boxes is not None, "chars": self.characters is not None}
+        return [kind for kind in KINDS if known.get(kind, kind in self.edges)]
+
+    def require(self, kinds: Sequence[str]) -> None:
+        for kind in kinds:
+            if kind not in KINDS:
+                raise PagecutError(f"no kind of element is called {kind!r}; choose from {', '.join(KINDS)}")
+            if kind not in self.kinds:
+                needed = {"nodes": "nodes", "chars": "nodes and their texts"}.get(kind, "screenshot")
+                raise PagecutError(f"{self.source}: counting {kind} needs the page's {needed}")
+
+    def groups(
+        self, segments: np.ndarray, kinds: Sequence[str], tolerance: float = 0
+    ) -> Iterator[tuple[str, Groups]]:
+        """Each kind's elements, grouped by the `segments` that hold them.
+
+        A node may stick out of a segment by `tolerance` pixels.
+        """
+        self.require(kinds)
+        if flat := [kind for kind in kinds if kind == "pixels" or kind in _CANNY]:
+            pieces = cut_up(segments)
+            # As in the official scripts, an edge on a border counts on both sides of it.
+            grown = shapely.buffer(pieces.shapes, 1, quad_segs=2) if flat != ["pixels"] else pieces.shapes
+            for kind in flat:
+                if kind == "pixels":
+                    yield kind, Groups(pieces.member, shapely.area(pieces.shapes))
+                else:
+                    yield kind, Groups(pieces.member, count_marks(grown, self._edge_pixels(kind), self.width))
+        if self.boxes is not None and (boxed := [kind for kind in kinds if kind not in flat]):
+            if tolerance:
+                segments = shapely.buffer(segments, tolerance, join_style="mitre")
+            member, index = distinct_rows(boxes_within(segments, self.boxes))
+            for kind in boxed:
+                yield kind, Groups(member, np.bincount(index, self.characters if kind == "chars" else None))
+
+    def _edge_pixels(self, kind: str) -> np.ndarray:
+        if kind not in self._marks:
+            self._marks[kind] = np.flatnonzero(self.edges[kind]() != 0)
+        return self._marks[kind]
