@@ -1,0 +1,53 @@
+"""Pixels for the formats that hold images."""
+
+from io import BytesIO
+
+import cv2
+import numpy as np
+import shapely
+from PIL import Image
+
+from ..data.segmentation import Box, MultiPolygon
+
+
+def png(image: np.ndarray) -> bytes:
+    """Encode RGB or RGBA pixels."""
+    order = cv2.COLOR_RGB2BGR if image.shape[2] == 3 else cv2.COLOR_RGBA2BGRA
+    return cv2.imencode(".png", cv2.cvtColor(image, order))[1].tobytes()
+
+
+def jpeg(image: np.ndarray, quality: int = 88) -> bytes:
+    buffer = BytesIO()
+    # Colour is kept at full resolution, or coloured text would blur.
+    Image.fromarray(image).save(buffer, "JPEG", quality=quality, subsampling=0)
+    return buffer.getvalue()
+
+
+def clipped(box: Box, width: int, height: int) -> Box:
+    """`box` moved into an image of that size, and at least one pixel each way."""
+    left, top = min(max(box[0], 0), width - 1), min(max(box[1], 0), height - 1)
+    return left, top, max(min(box[2], width), left + 1), max(min(box[3], height), top + 1)
+
+
+def grid(polygon: MultiPolygon, box: Box) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The pixels of `box` whose centre is in `polygon`: column edges, row edges and [rows, columns] flags.
+
+    Shapes with upright sides need a cell only between their corners; slanted ones get a cell a pixel.
+    """
+    rings = [np.array(ring) for part in polygon for ring in part]
+    upright = all((np.diff(ring, axis=0) == 0).any(axis=1).all() for ring in rings)
+    corners = np.concatenate([np.reshape(box, (2, 2)), *rings]).clip(box[:2], box[2:])
+    xs, ys = (
+        np.unique(corners[:, axis]) if upright else np.arange(box[axis], box[axis + 2] + 1) for axis in (0, 1)
+    )
+    x, y = np.meshgrid(xs[:-1] + 0.5, ys[:-1] + 0.5)
+    inside = np.zeros(x.shape, bool)
+    for outer, *holes in polygon:
+        inside |= shapely.contains_xy(shapely.Polygon(outer, holes), x, y)
+    return xs, ys, inside
+
+
+def mask(polygon: MultiPolygon, box: Box) -> np.ndarray:
+    """[height, width] of `box`: whether each pixel's centre lies in `polygon`."""
+    xs, ys, inside = grid(polygon, box)
+    return inside.repeat(np.diff(ys), axis=0).repeat(np.diff(xs), axis=1)

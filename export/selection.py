@@ -1,0 +1,103 @@
+"""The blocks of a segmentation that are to be exported."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from ..data.errors import PagecutError
+from ..data.locators import resolve
+from ..data.nodes import Nodes
+from ..data.page import Page
+from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region, Segmentation
+
+
+class Filter:
+    """Keeps blocks that have one of `roles`, or lie in a region that has, and at least `min_importance`."""
+
+    def __init__(self, roles: str | Iterable[str] | None = None, min_importance: int | None = None) -> None:
+        self.roles = split_names(roles or (), (*BLOCK_ROLES, *REGION_ROLES), "role")
+        if min_importance not in (None, 1, 2, 3):
+            raise PagecutError(f"the least importance must be 1, 2 or 3, not {min_importance}")
+        self.min_importance = min_importance
+
+    def keeps(self, region: Region, block: Block) -> bool:
+        if self.roles and block.role not in self.roles and region.role not in self.roles:
+            return False
+        return (block.importance or 1) >= (self.min_importance or 1)
+
+    def select(self, segmentation: Segmentation, usual_importance: int | None = None) -> "Selection":
+        """`usual_importance` applies where nothing was asked for and the method judged importance."""
+        blocks = segmentation.blocks
+        judged = any(block.importance for block in blocks)
+        named = any(part.role for part in (*segmentation.regions, *blocks))
+        if blocks and ((self.roles and not named) or ((self.min_importance or 1) > 1 and not judged)):
+            raise PagecutError(
+                f"{segmentation.source}: this method gives no roles or importance to choose by"
+            )
+        unasked = not self.roles and self.min_importance is None
+        return Selection(segmentation, Filter(None, usual_importance) if unasked and judged else self)
+
+
+class Entry(NamedTuple):
+    number: int  # the block's place in the whole page, from 1: the same in every format, under any filter
+    region: Region
+    block: Block
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What a format's module is given."""
+
+    whole: Segmentation
+    filter: Filter
+
+    @cached_property
+    def every_entry(self) -> list[Entry]:
+        pairs = ((region, block) for region in self.whole.regions for block in region.blocks)
+        return [Entry(number, *pair) for number, pair in enumerate(pairs, 1)]
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for entry in self.every_entry if self.filter.keeps(entry.region, entry.block)]
+
+    @cached_property
+    def groups(self) -> list[tuple[Region, list[Entry]]]:
+        """The regions that keep a block, each with its chosen blocks."""
+        groups = [
+            (region, [entry for entry in self.entries if entry.region is region])
+            for region in self.whole.regions
+        ]
+        return [group for group in groups if group[1]]
+
+    @cached_property
+    def kept(self) -> Segmentation:
+        """The segmentation without the blocks that were not chosen."""
+        regions = [
+            region.model_copy(update={"blocks": [entry.block for entry in entries]})
+            for region, entries in self.groups
+        ]
+        return self.whole.model_copy(update={"regions": regions})
+
+    @property
+    def page(self) -> Page:
+        if self.whole.page is None:
+            raise PagecutError(f"{self.whole.source}: this format needs the page; set the result's `page`")
+        return self.whole.page
+
+    @property
+    def nodes(self) -> Nodes:
+        return self.page.require_nodes("this format")
+
+    def rows(self, entry: Entry) -> list[int]:
+        return resolve(self.nodes, entry.block.nodes)
+
+
+def split_names(names: str | Iterable[str], known: tuple[str, ...], kind: str) -> tuple[str, ...]:
+    """The distinct names in a list or a comma-separated string, all of which must be `known`."""
+    joined = names if isinstance(names, str) else ",".join(names)
+    chosen = tuple(dict.fromkeys(filter(None, map(str.strip, joined.split(",")))))
+    for name in chosen:
+        if name not in known:
+            raise PagecutError(f"no {kind} is called {name!r}; choose from {', '.join(known)}")
+    return chosen
