@@ -2,14 +2,20 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
 from typing import Self
 
 import cv2
 import numpy as np
 import shapely
+from PIL import Image
 
+from ..data import webis
 from ..data.boxes import areas
-from ..data.errors import PagecutError
+from ..data.errors import PagecutError, first_problem
+from ..data.images import read_image
+from ..data.nodes import IMAGE_TAGS, TEXT
 from ..data.page import Page
 from .bcubed import Groups, distinct_rows
 from .geometry import boxes_within, count_marks, cut_up
@@ -17,6 +23,10 @@ from .geometry import boxes_within, count_marks, cut_up
 KINDS = ("pixels", "edges-fine", "edges-coarse", "nodes", "chars")
 # Blur in pixels and upper threshold, as a share of the strongest gradient, of Webis-WebSeg-20's edge pictures.
 _CANNY = {"edges-fine": (1, 0.02), "edges-coarse": (5, 0.16)}
+_NEEDS = {
+    "nodes": f"the page's DOM or {webis.NODES_FILE}",
+    "chars": f"the page's DOM, or {webis.NODES_FILE} and {webis.TEXTS_FILE}",
+}
 
 
 def find_edges(screenshot: np.ndarray, kind: str) -> np.ndarray:
@@ -27,6 +37,15 @@ def find_edges(screenshot: np.ndarray, kind: str) -> np.ndarray:
     dx, dy = cv2.Sobel(grey, cv2.CV_16S, 1, 0), cv2.Sobel(grey, cv2.CV_16S, 0, 1)
     strongest = float(cv2.magnitude(dx.astype(np.float32), dy.astype(np.float32)).max())
     return cv2.Canny(dx, dy, 0.01 * strongest, upper * strongest, L2gradient=True)
+
+
+def _read_mask(path: Path) -> np.ndarray:
+    # Not `read_image`: going through RGB takes longer than all the counting.
+    try:
+        with Image.open(path) as image:
+            return np.asarray(image.convert("L"))
+    except OSError as error:
+        raise PagecutError(f"{path}: not a readable image ({first_problem(error)})") from error
 
 
 @dataclass(eq=False)
@@ -44,13 +63,36 @@ class Elements:
 
     @classmethod
     def of(cls, page: Page) -> Self:
-        edges = {kind: lambda kind=kind: find_edges(page.screenshot, kind) for kind in _CANNY}
-        elements = cls(page.source, page.width, page.height, dict(edges))
+        elements = cls(page.source, page.width, page.height)
+        elements.edges = {kind: partial(find_edges, page.screenshot, kind) for kind in _CANNY}
         if (nodes := page.nodes) is not None:
             boxes = nodes.box.round().astype(np.float64)  # as blocks are rounded
             seen = nodes.visible & (areas(boxes) > 0)
             elements.boxes, elements.characters = boxes[seen], nodes.characters[seen]
             elements.content = boxes[seen & ((nodes.characters > 0) | nodes.is_image)]
+        return elements
+
+    @classmethod
+    def of_webis(cls, folder: Path, width: int, height: int) -> Self:
+        """Whatever a Webis page folder holds, exactly as the data set recorded it."""
+
+        def picture(path: Path, kind: str) -> np.ndarray:
+            stored = path.name != webis.SCREENSHOT_FILE
+            pixels = _read_mask(path) if stored else find_edges(read_image(path), kind)
+            if pixels.shape != (height, width):
+                size = " x ".join(map(str, pixels.shape[::-1]))
+                raise PagecutError(f"{path}: the picture is {size}, but the page is {width} x {height}")
+            return pixels
+
+        elements = cls(str(folder), width, height)
+        for kind in _CANNY:
+            paths = (webis.edges_file(folder, kind), folder / webis.SCREENSHOT_FILE)
+            if path := next(filter(Path.exists, paths), None):
+                elements.edges[kind] = partial(picture, path, kind)
+        if webis.is_page_folder(folder):
+            table = webis.read_nodes(folder)
+            elements.boxes, elements.characters = table.box, table.characters
+            elements.content = table.box[[tag == TEXT or tag in IMAGE_TAGS for tag in table.tag]]
         return elements
 
     @property
@@ -64,8 +106,8 @@ class Elements:
             if kind not in KINDS:
                 raise PagecutError(f"no kind of element is called {kind!r}; choose from {', '.join(KINDS)}")
             if kind not in self.kinds:
-                needed = {"nodes": "nodes", "chars": "nodes and their texts"}.get(kind, "screenshot")
-                raise PagecutError(f"{self.source}: counting {kind} needs the page's {needed}")
+                needed = _NEEDS.get(kind, f"a screenshot or screenshot-{kind}.png")
+                raise PagecutError(f"{self.source}: counting {kind} needs {needed}")
 
     def groups(
         self, segments: np.ndarray, kinds: Sequence[str], tolerance: float = 0
