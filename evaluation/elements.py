@@ -9,20 +9,23 @@ from typing import Self
 import cv2
 import numpy as np
 import shapely
-from PIL import Image
 
 from ..data import webis
 from ..data.boxes import areas
-from ..data.errors import PagecutError, first_problem
+from ..data.errors import PagecutError
 from ..data.images import read_image
 from ..data.nodes import IMAGE_TAGS, TEXT
 from ..data.page import Page
+from ..data.segmentation import Segmentation
 from .bcubed import Groups, distinct_rows
-from .geometry import boxes_within, count_marks, cut_up
+from .geometry import boxes_within, count_marks, cut_up, require_size
 
 KINDS = ("pixels", "edges-fine", "edges-coarse", "nodes", "chars")
 # Blur in pixels and upper threshold, as a share of the strongest gradient, of Webis-WebSeg-20's edge pictures.
 _CANNY = {"edges-fine": (1, 0.02), "edges-coarse": (5, 0.16)}
+EDGE_KINDS = tuple(_CANNY)
+# Two renderings of one saved page can differ by a few lines; more means another layout.
+_RENDERING_SLACK = 0.02
 _NEEDS = {
     "nodes": f"the page's DOM or {webis.NODES_FILE}",
     "chars": f"the page's DOM, or {webis.NODES_FILE} and {webis.TEXTS_FILE}",
@@ -39,15 +42,6 @@ def find_edges(screenshot: np.ndarray, kind: str) -> np.ndarray:
     return cv2.Canny(dx, dy, 0.01 * strongest, upper * strongest, L2gradient=True)
 
 
-def _read_mask(path: Path) -> np.ndarray:
-    # Not `read_image`: going through RGB takes longer than all the counting.
-    try:
-        with Image.open(path) as image:
-            return np.asarray(image.convert("L"))
-    except OSError as error:
-        raise PagecutError(f"{path}: not a readable image ({first_problem(error)})") from error
-
-
 @dataclass(eq=False)
 class Elements:
     """What is known of one page. With only a size, pixels alone can be counted."""
@@ -59,12 +53,15 @@ class Elements:
     boxes: np.ndarray | None = None  # [N, 4] of the visible nodes
     characters: np.ndarray | None = None  # [N]
     content: np.ndarray | None = None  # [M, 4] boxes of text and images
+    slack: float = 0  # the share by which a segmentation's height may differ from the page's
     _marks: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, page: Page) -> Self:
-        elements = cls(page.source, page.width, page.height)
-        elements.edges = {kind: partial(find_edges, page.screenshot, kind) for kind in _CANNY}
+    def of(cls, page: Page | Self) -> Self:
+        if not isinstance(page, Page):
+            return page
+        elements = cls(page.source, page.width, page.height, slack=_RENDERING_SLACK)
+        elements.edges = {kind: partial(find_edges, page.screenshot, kind) for kind in EDGE_KINDS}
         if (nodes := page.nodes) is not None:
             boxes = nodes.box.round().astype(np.float64)  # as blocks are rounded
             seen = nodes.visible & (areas(boxes) > 0)
@@ -77,15 +74,15 @@ class Elements:
         """Whatever a Webis page folder holds, exactly as the data set recorded it."""
 
         def picture(path: Path, kind: str) -> np.ndarray:
-            stored = path.name != webis.SCREENSHOT_FILE
-            pixels = _read_mask(path) if stored else find_edges(read_image(path), kind)
+            pixels = read_image(path)
+            pixels = find_edges(pixels, kind) if path.name == webis.SCREENSHOT_FILE else pixels[..., 0]
             if pixels.shape != (height, width):
                 size = " x ".join(map(str, pixels.shape[::-1]))
                 raise PagecutError(f"{path}: the picture is {size}, but the page is {width} x {height}")
             return pixels
 
         elements = cls(str(folder), width, height)
-        for kind in _CANNY:
+        for kind in EDGE_KINDS:
             paths = (webis.edges_file(folder, kind), folder / webis.SCREENSHOT_FILE)
             if path := next(filter(Path.exists, paths), None):
                 elements.edges[kind] = partial(picture, path, kind)
@@ -109,6 +106,9 @@ class Elements:
                 needed = _NEEDS.get(kind, f"a screenshot or screenshot-{kind}.png")
                 raise PagecutError(f"{self.source}: counting {kind} needs {needed}")
 
+    def require_size(self, segmentation: Segmentation) -> None:
+        require_size(segmentation, self.source, self.width, self.height, self.slack)
+
     def groups(
         self, segments: np.ndarray, kinds: Sequence[str], tolerance: float = 0
     ) -> Iterator[tuple[str, Groups]]:
@@ -117,7 +117,7 @@ class Elements:
         A node may stick out of a segment by `tolerance` pixels.
         """
         self.require(kinds)
-        if flat := [kind for kind in kinds if kind == "pixels" or kind in _CANNY]:
+        if flat := [kind for kind in kinds if kind == "pixels" or kind in EDGE_KINDS]:
             pieces = cut_up(segments)
             # As in the official scripts, an edge on a border counts on both sides of it.
             grown = shapely.buffer(pieces.shapes, 1, quad_segs=2) if flat != ["pixels"] else pieces.shapes

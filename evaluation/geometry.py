@@ -1,11 +1,14 @@
 """Segments as shapely geometry, and the pieces into which they cut each other."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 
-from ..data.segmentation import MultiPolygon, Segmentation
+from ..data.blocks import whole_pixels
+from ..data.errors import PagecutError
+from ..data.segmentation import Block, MultiPolygon, Segmentation
 from .bcubed import distinct_rows
 
 
@@ -23,6 +26,36 @@ def shape_of(polygon: MultiPolygon) -> shapely.Geometry:
 def shapes_of(segmentation: Segmentation) -> np.ndarray:
     """[blocks] geometry."""
     return np.array([shape_of(block.polygon) for block in segmentation.blocks], object)
+
+
+def pooled(segmentations: Sequence[Segmentation]) -> tuple[np.ndarray, np.ndarray]:
+    """The shapes of several segmentations of one page, and for each the index of its segmentation."""
+    for other in segmentations[1:]:
+        require_size(other, segmentations[0].source, segmentations[0].width, segmentations[0].height)
+    shapes = [shapes_of(segmentation) for segmentation in segmentations]
+    return np.concatenate(shapes), np.repeat(np.arange(len(shapes)), list(map(len, shapes)))
+
+
+def require_size(segmentation: Segmentation, page: str, width: int, height: int, slack: float = 0) -> None:
+    """Refuse a segmentation of a page of another size. The height may be off by the share `slack`."""
+    if segmentation.width != width or abs(segmentation.height - height) > slack * height:
+        size = f"{segmentation.width} x {segmentation.height}"
+        raise PagecutError(
+            f"{segmentation.source}: its size is {size}, but that of {page} is {width} x {height}"
+        )
+
+
+def reshaped(block: Block | None, shape: shapely.Geometry) -> list[Block]:
+    """A block of `shape` on whole pixels, with `block`'s role and importance; none if no area is left."""
+    shape = shapely.simplify(shapely.set_precision(shape, 1), 0)
+    parts = [part for part in shapely.get_parts(shape) if part.area > 0]
+    if not parts:
+        return []
+    polygon = [
+        [[(round(x), round(y)) for x, y in ring.coords] for ring in shapely.get_rings(part)] for part in parts
+    ]
+    facts = block.model_dump(include={"role", "importance", "score"}) if block else {}
+    return [Block(box=whole_pixels(shapely.total_bounds(parts)), polygon=polygon, **facts)]
 
 
 class Pieces(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import shapely
 
 from ..data.errors import PagecutError
 from ..data.page import Page
@@ -32,13 +33,13 @@ class Scorer:
         elements: Sequence[str] | None = None,
         tolerance: float = TOLERANCE,
     ) -> None:
-        self.page = page if isinstance(page, Elements) else Elements.of(page)
+        self.page = Elements.of(page)
         self.kinds = list(elements or (kind for kind in HEADLINE if kind in self.page.kinds))
         self.page.require(self.kinds)
         self.truth, self.tolerance = truth, tolerance
-        if not truth.blocks:
-            raise PagecutError(f"{self.page.source}: the truth has no segments to score against")
         self._shapes = shapes_of(truth)
+        if not shapely.area(self._shapes).any():
+            raise PagecutError(f"{truth.source}: the truth has no segments to score against")
         self._boxes = trimmed_boxes(truth, self.page.content)
 
     def score(self, predicted: Segmentation) -> dict[str, float]:
@@ -50,6 +51,7 @@ class Scorer:
         - `block_f1`, `block_precision`, `block_recall`, and the number of blocks `matched`.
         - Of matched pairs that both have one, `roles_right` of `roles_compared`, and so for `importance`.
         """
+        self.page.require_size(predicted)
         return self._bcubed(predicted) | self._blocks(predicted)
 
     def _bcubed(self, predicted: Segmentation) -> dict[str, float]:

@@ -1,0 +1,94 @@
+"""What is scored: saved predictions, or a method that runs on each page."""
+
+import re
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from ..data.errors import PagecutError
+from ..data.segmentation import Segmentation
+from ..inference.methods import METHODS, load_method
+from .files import Stored
+from .truth import Example, Truth
+
+Contender = Callable[[Truth, Example], Segmentation]
+
+_METHOD = re.compile(r"(?P<name>[\w-]+)(@(?P<granularity>0?\.\d+|0|1(\.0*)?))?(?P<bare>:screenshot)?")
+
+
+def contenders(
+    saved: Iterable[Path] = (),
+    methods: str = "",
+    pattern: str | None = None,
+    weights: str | Path | None = None,
+    device: str = "cpu",
+) -> dict[str, Contender]:
+    """By label: the `saved` predictions, then `methods`, with commas between. `all` is every method."""
+    found: dict[str, Contender] = {str(path): Saved(path, pattern) for path in saved}
+    for given in filter(None, map(str.strip, methods.split(","))):
+        for method in (METHODS[0], f"{METHODS[0]}:screenshot", *METHODS[1:]) if given == "all" else [given]:
+            # A folder is often named after the method that filled it.
+            label = f"{method} (run)" if isinstance(found.get(method), Saved) else method
+            found[label] = running(method, weights, device)
+    return found
+
+
+def running(method: str, weights: str | Path | None = None, device: str = "cpu") -> Contender:
+    """`NAME`, then `@GRANULARITY` if not 0.5, then `:screenshot` to hide the DOM from it."""
+    if not (parts := _METHOD.fullmatch(method)):
+        raise PagecutError(
+            f"{method!r} is not a method such as vips, vips@0.7 (0 to 1) or network:screenshot"
+        )
+    segment, granularity = load_method(parts["name"], weights, device), float(parts["granularity"] or 0.5)
+
+    def run(_: Truth, example: Example) -> Segmentation:
+        page = example.page()
+        return segment(replace(page, nodes=None) if parts["bare"] else page, granularity)
+
+    return run
+
+
+class Saved:
+    """One file, or a folder with a file for each page.
+
+    A page's file is `<name>.json` or `<name>.webis.json`, or else one whose source or id is the page's folder.
+    """
+
+    def __init__(self, path: Path, pattern: str | None = None) -> None:
+        if not path.exists():
+            raise PagecutError(f"{path}: no such file or folder")
+        self.path, self.pattern = path, pattern
+
+    def __call__(self, truth: Truth, _: Example) -> Segmentation:
+        return Stored.read(self._file(truth), self.pattern).only("--name")
+
+    def _file(self, truth: Truth) -> Path:
+        if not self.path.is_dir():
+            return self.path
+        named = [self.path / f"{truth.name}{suffix}" for suffix in (".json", ".webis.json")]
+        if file := next(filter(Path.is_file, named), None):
+            return file
+        # `segment -o` calls every `<site>/page.mhtml` some kind of `page`.
+        wanted = Path(truth.name).parts
+        files = [
+            file for file, origins in self._origins if any(at[-len(wanted) :] == wanted for at in origins)
+        ]
+        files = [file for file in files if not file.name.endswith(".webis.json")] or files
+        if len(files) > 1:
+            raise PagecutError(f"{self.path}: both {files[0].name} and {files[1].name} are of {truth.name}")
+        if not files:
+            raise PagecutError(f"{named[0]}: no such file")
+        return files[0]
+
+    @cached_property
+    def _origins(self) -> list[tuple[Path, list[tuple[str, ...]]]]:
+        """Each segmentation file, with the steps of the path it was made from and of that path's folder."""
+        found = []
+        for file in sorted(self.path.glob("*.json")):
+            with suppress(PagecutError):  # a manifest, or another format's file
+                stored = Stored.read(file)
+                origin = Path(stored.page_id or stored.origin)
+                found.append((file, [origin.parts, origin.parent.parts]))
+        return found
