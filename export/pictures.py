@@ -8,6 +8,7 @@ import shapely
 from PIL import Image
 
 from ..data.segmentation import Box, MultiPolygon
+from ..data.shapes import shape_of
 
 
 def png(image: np.ndarray) -> bytes:
@@ -34,17 +35,14 @@ def grid(polygon: MultiPolygon, box: Box) -> tuple[np.ndarray, np.ndarray, np.nd
 
     Shapes with upright sides need a cell only between their corners; slanted ones get a cell a pixel.
     """
-    rings = [np.array(ring) for part in polygon for ring in part]
+    rings = [np.array(ring) for part in polygon for ring in part if ring]
     upright = all((np.diff(ring, axis=0) == 0).any(axis=1).all() for ring in rings)
     corners = np.concatenate([np.reshape(box, (2, 2)), *rings]).clip(box[:2], box[2:])
     xs, ys = (
         np.unique(corners[:, axis]) if upright else np.arange(box[axis], box[axis + 2] + 1) for axis in (0, 1)
     )
     x, y = np.meshgrid(xs[:-1] + 0.5, ys[:-1] + 0.5)
-    inside = np.zeros(x.shape, bool)
-    for outer, *holes in polygon:
-        inside |= shapely.contains_xy(shapely.Polygon(outer, holes), x, y)
-    return xs, ys, inside
+    return xs, ys, shapely.contains_xy(shape_of(polygon), x, y)
 
 
 def mask(polygon: MultiPolygon, box: Box) -> np.ndarray:

@@ -10,6 +10,8 @@ from ..data.locators import resolve
 from ..data.nodes import Nodes
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region, Segmentation
+from .content import Reader
+from .items import Item
 
 
 class Filter:
@@ -91,6 +93,23 @@ class Selection:
 
     def rows(self, entry: Entry) -> list[int]:
         return resolve(self.nodes, entry.block.nodes)
+
+    def content(self, entry: Entry) -> list[Item]:
+        return self._reader.read(self.rows(entry))
+
+    @property
+    def items(self) -> list[Item]:
+        """The content of all the chosen blocks."""
+        return [item for entry in self.entries for item in self.content(entry)]
+
+    @property
+    def header(self) -> dict[str, int | str]:
+        """The fields that open a record of one of pagecut's own formats."""
+        return {"schema": 1, "source": self.whole.source, "url": self.whole.url, "title": self.whole.title}
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.nodes)
 
 
 def split_names(names: str | Iterable[str], known: tuple[str, ...], kind: str) -> tuple[str, ...]:

@@ -1,0 +1,88 @@
+"""The `markdown` format: CommonMark with GitHub's tables, and never any raw HTML."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from ..data.nodes import Nodes
+from .content import Reader
+from .items import Code, Item, Span, Table, lay_out
+from .selection import Selection
+
+# An underscore inside a word and an ampersand that cannot start an entity mean nothing.
+_MARKUP = re.compile(r"[\\`*\[\]~|]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w*(?:;|$))")
+_LINE_START = re.compile(r"^(?:\d+(?=[.)](?:\s|\\?$))|(?=[#>+=:-]))", re.MULTILINE)
+_WORDS = re.compile(r"[^\W_](?:.*[^\W_])?")
+
+
+def to_markdown(nodes: Nodes, rows: Sequence[int]) -> str:
+    """The visible content of the subtrees at `rows`."""
+    return lay_out(Reader(nodes).read(rows), _item)
+
+
+def render(selection: Selection) -> str:
+    return lay_out(selection.items, _item)
+
+
+def _item(item: Item) -> str:
+    if isinstance(item, Code):
+        fence = _fence(item.text, 3)
+        return f"{fence}{item.language}\n{item.text}\n{fence}"
+    if isinstance(item, Table):
+        head, *body = ([_inline(cell, in_table=True) for cell in line] for line in item.cells)
+        return "\n".join(f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body))
+    if item.level and item.text:
+        text = _inline([span._replace(bold=False) for span in item.spans]).replace("\n", " ")
+        return "#" * item.level + " " + re.sub(r"#$", r"\\#", text)
+    return _LINE_START.sub(r"\g<0>\\", _inline(item.spans)).replace("\n", "\\\n")
+
+
+def _inline(spans: list[Span], in_table: bool = False) -> str:
+    text = ""
+    spans = [span for span in spans if span.text or (span.picture and span.picture[0])]
+    for href, run in groupby(spans, lambda span: span.href):
+        label = _styled(list(run), in_table)
+        if href and (words := label.strip()):
+            before, _, after = label.partition(words)
+            text += before
+            # A "!" before the bracket would turn the link into an image.
+            text = (text[:-1] + "\\!" if text.endswith("!") else text) + f"[{words}]({_address(href)}){after}"
+        else:
+            text += label
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+
+
+def _styled(spans: list[Span], in_table: bool) -> str:
+    def style(span: Span) -> tuple[str, str] | str:
+        return span.picture or ("`" if span.code else "*" * (2 * span.bold + span.italic))
+
+    runs = [(mark, "".join(span.text for span in run)) for mark, run in groupby(spans, style)]
+    around = [" ", *(text or "." for _, text in runs), " "]
+    parts = []
+    for index, (mark, text) in enumerate(runs):
+        if isinstance(mark, tuple):
+            parts.append(f"![{_escape(mark[1])}]({_address(mark[0])})")
+        elif mark == "`" and text.strip():
+            fence, pad = _fence(text, 1), " " * ("`" in text)
+            parts.append(fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence)
+        elif mark and (words := _WORDS.search(text)):
+            # Stars count only next to a letter, or with white space on their other side.
+            start = 0 if around[index][-1].isspace() and text[0] != " " else words.start()
+            end = len(text) if around[index + 2][0].isspace() and text[-1] != " " else words.end()
+            parts.append(_escape(text[:start]) + mark + _escape(text[start:end]) + mark + _escape(text[end:]))
+        else:
+            parts.append(_escape(text))
+    return "".join(parts)
+
+
+def _escape(text: str) -> str:
+    # Older parsers do not take a backslash before "<", and would let a tag through.
+    return _MARKUP.sub(r"\\\g<0>", text).replace("<", "&lt;")
+
+
+def _address(address: str) -> str:
+    return re.sub(r"&(?=#?\w+;)", "&amp;", address)
+
+
+def _fence(code: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", code))])
