@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..data.errors import PagecutError
+from ..data.labels import LABELS_FILE, Labels
 from ..data.segmentation import Segmentation
 from ..inference.methods import METHODS, load_method
 from .files import Stored
@@ -53,7 +54,8 @@ def running(method: str, weights: str | Path | None = None, device: str = "cpu")
 class Saved:
     """One file, or a folder with a file for each page.
 
-    A page's file is `<name>.json` or `<name>.webis.json`, or else one whose source or id is the page's folder.
+    A page's file is `<name>.json`, `<name>.webis.json` or `<name>/labels.json`, or else the one whose source
+    or id names the page's folder.
     """
 
     def __init__(self, path: Path, pattern: str | None = None) -> None:
@@ -61,13 +63,18 @@ class Saved:
             raise PagecutError(f"{path}: no such file or folder")
         self.path, self.pattern = path, pattern
 
-    def __call__(self, truth: Truth, _: Example) -> Segmentation:
-        return Stored.read(self._file(truth), self.pattern).only("--name")
+    def __call__(self, truth: Truth, example: Example) -> Segmentation:
+        file = self._file(truth)
+        if file.name == LABELS_FILE:
+            return Labels.load(file.parent).on(example.page())
+        return Stored.read(file, self.pattern).only("--name")
 
     def _file(self, truth: Truth) -> Path:
-        if not self.path.is_dir():
+        if self.path.is_file():
             return self.path
-        named = [self.path / f"{truth.name}{suffix}" for suffix in (".json", ".webis.json")]
+        named = [self.path / (truth.name + end) for end in (".json", ".webis.json", f"/{LABELS_FILE}")]
+        if self.path.resolve().name == truth.name:
+            named.append(self.path / LABELS_FILE)
         if file := next(filter(Path.is_file, named), None):
             return file
         # `segment -o` calls every `<site>/page.mhtml` some kind of `page`.

@@ -21,7 +21,7 @@ from .bcubed import Groups, distinct_rows
 from .geometry import boxes_within, count_marks, cut_up, require_size
 
 KINDS = ("pixels", "edges-fine", "edges-coarse", "nodes", "chars")
-# Blur in pixels and upper threshold, as a share of the strongest gradient, of Webis-WebSeg-20's edge pictures.
+# As in Webis-WebSeg-20: the blur in pixels, and the upper threshold as a share of the strongest gradient.
 _CANNY = {"edges-fine": (1, 0.02), "edges-coarse": (5, 0.16)}
 EDGE_KINDS = tuple(_CANNY)
 # Two renderings of one saved page can differ by a few lines; more means another layout.

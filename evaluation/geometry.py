@@ -6,21 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import shapely
 
-from ..data.blocks import whole_pixels
 from ..data.errors import PagecutError
-from ..data.segmentation import Block, MultiPolygon, Segmentation
+from ..data.segmentation import Segmentation
+from ..data.shapes import shape_of
 from .bcubed import distinct_rows
-
-
-def shape_of(polygon: MultiPolygon) -> shapely.Geometry:
-    """The area that `polygon` encloses. Crossing rings and overlapping parts are repaired."""
-    parts = [
-        shapely.Polygon(rings[0], [hole for hole in rings[1:] if len(hole) > 2])
-        for rings in polygon
-        if rings and len(rings[0]) > 2
-    ]
-    shape = shapely.MultiPolygon(parts)
-    return shape if shape.is_valid else shapely.make_valid(shape, method="structure", keep_collapsed=False)
 
 
 def shapes_of(segmentation: Segmentation) -> np.ndarray:
@@ -43,19 +32,6 @@ def require_size(segmentation: Segmentation, page: str, width: int, height: int,
         raise PagecutError(
             f"{segmentation.source}: its size is {size}, but that of {page} is {width} x {height}"
         )
-
-
-def reshaped(block: Block | None, shape: shapely.Geometry) -> list[Block]:
-    """A block of `shape` on whole pixels, with `block`'s role and importance; none if no area is left."""
-    shape = shapely.simplify(shapely.set_precision(shape, 1), 0)
-    parts = [part for part in shapely.get_parts(shape) if part.area > 0]
-    if not parts:
-        return []
-    polygon = [
-        [[(round(x), round(y)) for x, y in ring.coords] for ring in shapely.get_rings(part)] for part in parts
-    ]
-    facts = block.model_dump(include={"role", "importance", "score"}) if block else {}
-    return [Block(box=whole_pixels(shapely.total_bounds(parts)), polygon=polygon, **facts)]
 
 
 class Pieces(NamedTuple):
@@ -101,7 +77,8 @@ def count_marks(shapes: np.ndarray, marks: np.ndarray, width: int) -> np.ndarray
     points, ring = shapely.get_coordinates(rings, return_index=True)
     sides = np.flatnonzero(ring[1:] == ring[:-1])
     (x0, y0), (x1, y1) = points[sides].T, points[sides + 1].T
-    first, last = np.ceil(np.minimum(y0, y1) - 0.5), np.ceil(np.maximum(y0, y1) - 0.5)
+    height = marks[-1] // width + 1 if len(marks) else 0
+    first, last = np.ceil(np.sort([y0, y1], axis=0) - 0.5).clip(0, height)
     crossed = (last - first).astype(np.int64)
     side = np.repeat(np.arange(len(sides)), crossed)
     y = first[side] + np.arange(len(side)) - (np.cumsum(crossed) - crossed)[side]

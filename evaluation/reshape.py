@@ -14,8 +14,9 @@ from ..data.boxes import areas
 from ..data.errors import PagecutError
 from ..data.page import Page
 from ..data.segmentation import Block, Segmentation
+from ..data.shapes import block_from_shape
 from .elements import Elements
-from .geometry import cut_up, pooled, reshaped, shapes_of
+from .geometry import cut_up, pooled, shapes_of
 
 
 def fit(segmentation: Segmentation, page: Page | Elements, containment: float = 0.75) -> Segmentation:
@@ -35,7 +36,7 @@ def fit(segmentation: Segmentation, page: Page | Elements, containment: float = 
         near = nodes[index.query(shape, "intersects")]
         share = shapely.area(shapely.intersection(near, shape)) / shapely.area(near)
         fitted = shapely.union_all(near[share >= containment])
-        made.append([] if any(map(fitted.equals, shapes)) else reshaped(block, fitted))
+        made.append([] if any(map(fitted.equals, shapes)) else _reshaped(block, fitted))
         shapes.append(fitted)
     return _replace_blocks(segmentation, made)
 
@@ -46,7 +47,7 @@ def flatten(segmentation: Segmentation) -> Segmentation:
     made: list[list[Block]] = [[] for _ in blocks]
     for shape, member in zip(*cut_up(shapes), strict=True):
         smallest = int(np.where(member, shapely.area(shapes), np.inf).argmin())
-        made[smallest] += reshaped(blocks[smallest], shape)
+        made[smallest] += _reshaped(blocks[smallest], shape)
     return _replace_blocks(segmentation, made)
 
 
@@ -74,8 +75,9 @@ def fuse(
     ballots = [block for segmentation in segmentations for block in segmentation.blocks]
     blocks = []
     for inside in (cluster == label for label in np.unique(cluster)):
-        for block in reshaped(None, shapely.union_all(pieces[inside])):
-            blocks.append(block.model_copy(update=_vote(ballots, area[inside] @ member[inside])))
+        facts = _vote(ballots, area[inside] @ member[inside])
+        if block := block_from_shape(shapely.union_all(pieces[inside]), **facts):
+            blocks.append(block)
     blocks.sort(key=lambda block: (block.box[1], block.box[0]))
     return segmentations[0].model_copy(update={"regions": [region_of(blocks)] if blocks else []})
 
@@ -109,6 +111,12 @@ def _vote(ballots: list[Block], weights: np.ndarray) -> dict[str, object]:
                 tally[value] += weights[index]
         won[fact] = max(tally, key=tally.__getitem__, default=None)
     return won
+
+
+def _reshaped(block: Block, shape: shapely.Geometry) -> list[Block]:
+    """`block` with another outline, or nothing if that has no area."""
+    made = block_from_shape(shape, role=block.role, importance=block.importance, score=block.score)
+    return [made] if made else []
 
 
 def _replace_blocks(segmentation: Segmentation, made: list[list[Block]]) -> Segmentation:

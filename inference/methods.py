@@ -12,7 +12,7 @@ from ..data.segmentation import Segmentation
 Method = Callable[[Page, float], Segmentation]
 
 # The module, relative to this package, whose `segment` function is the method.
-_CLASSIC: dict[str, str] = {}
+_CLASSIC = {"vips": ".vips", "block-fusion": ".block_fusion", "xy-cut": ".xy_cut", "dom": ".dom"}
 METHODS = ("network", *_CLASSIC)
 
 
