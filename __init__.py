@@ -9,8 +9,11 @@ if TYPE_CHECKING:
     from .data.segmentation import Block as Block
     from .data.segmentation import Region as Region
     from .data.segmentation import Segmentation as Segmentation
+    from .export.formats import render as render
     from .inference.segmenter import Segmenter as Segmenter
     from .inference.segmenter import segment as segment
+
+__version__ = "0.1.0"
 
 # Names load on first use, so that `pagecut --help` does not pay for numpy or a browser.
 _HOMES = {
@@ -20,6 +23,7 @@ _HOMES = {
     "Region": ".data.segmentation",
     "Segmentation": ".data.segmentation",
     "Segmenter": ".inference.segmenter",
+    "render": ".export.formats",
     "segment": ".inference.segmenter",
 }
 

@@ -1,5 +1,6 @@
 """Messages and progress, on standard error."""
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
@@ -9,6 +10,18 @@ T = TypeVar("T")
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def show_log() -> None:
+    """Pass what the library logs on to the user."""
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say(record.getMessage())  # looks up stderr each time, as a progress bar replaces it
+
+    log = logging.getLogger("pagecut")
+    log.handlers, log.propagate = [Handler()], False
+    log.setLevel(logging.INFO)
 
 
 def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:

@@ -1,8 +1,10 @@
 """The public way to segment: any input in, a Segmentation out."""
 
+import hashlib
 from pathlib import Path
 from typing import Any, Self
 
+from .. import __version__
 from ..data.browser import CaptureOptions
 from ..data.errors import PagecutError
 from ..data.inputs import Loader, Source
@@ -27,13 +29,27 @@ class Segmenter:
     ) -> None:
         if not 0 <= granularity <= 1:
             raise PagecutError(f"granularity must be from 0 to 1, not {granularity}")
-        self.granularity = granularity
+        self.granularity, self._name, self._weights = granularity, method, weights
         self.method: Method = load_method(method, weights, device)
         self.loader = Loader(CaptureOptions(**capture))
 
     def segment(self, source: Source) -> Segmentation:
         """Segment a URL, a saved page, a capture folder, a screenshot or an open Playwright page."""
         return self.method(self.loader.load(source), self.granularity)
+
+    @property
+    def fingerprint(self) -> str:
+        """A digest of all that decides a result, apart from the page."""
+        options = vars(self.loader.options)
+        digest = hashlib.sha256(f"{__version__} {self._name} {self.granularity} {options}".encode())
+        if isinstance(login := options["storage_state"], str | Path):
+            digest.update(Path(login).read_bytes())
+        if self._name == "network":
+            from ..model.runtime import weights_folder
+
+            for file in sorted(weights_folder(self._weights).glob("*.onnx")):
+                digest.update(file.read_bytes())
+        return digest.hexdigest()
 
     def close(self) -> None:
         self.loader.close()

@@ -1,0 +1,111 @@
+"""From decoded groups to blocks and regions, in the page's own pixels and DOM nodes."""
+
+from typing import TypeVar
+
+import numpy as np
+
+from ..data.blocks import block_from_box, block_from_nodes, region_of
+from ..data.boxes import areas, intersection, iou, union
+from ..data.nodes import TEXT, Nodes
+from ..data.page import Page
+from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region
+from ..model import features
+from ..model.features import OUTWARD, unsquash
+from ..model.skeleton import DomSkeleton, Skeleton
+from .decode import Group
+from .shapes import carve, reading_order
+
+_SPECK = 2500  # square CSS pixels; a wordless group smaller than this is dropped if the head disowns it
+
+Part = TypeVar("Part", Block, Region)
+
+
+def align(page: Page, skeleton: Skeleton, output: np.ndarray, groups: list[Group]) -> list[Region]:
+    """The regions of the page, each with its blocks, in reading order."""
+    padded = skeleton.content + unsquash(output[:, features.PADDING]) * OUTWARD
+    content = np.array([union(skeleton.content[group.members]) for group in groups])
+    expected = np.array([union(padded[group.members]) for group in groups])
+    if not isinstance(skeleton, DomSkeleton):
+        expected = _hold_back(expected, content)
+    expected = intersection(expected * page.scale, np.array([0, 0, page.width, page.height]))
+    placed = []
+    for group, box, size in zip(groups, expected, areas(content), strict=True):
+        verdict = group.verdict
+        facts = {
+            "role": BLOCK_ROLES[verdict[features.ROLE].argmax()],
+            "importance": int(verdict[features.IMPORTANCE].argmax()) + 1,
+            "score": round(group.score, 3),
+        }
+        if isinstance(skeleton, DomSkeleton) and page.nodes is not None:
+            block = block_from_nodes(page.nodes, _rows(page.nodes, skeleton, group.members, box), **facts)
+        else:
+            block = block_from_box(box, **facts)
+        if block.text or size > _SPECK or verdict[features.KEEP] > 0:
+            placed.append((REGION_ROLES[verdict[features.REGION].argmax()], block))
+    nodes = page.nodes
+    return _regions(
+        placed, nodes is not None and 2 * nodes.characters[nodes.rtl].sum() > nodes.characters.sum()
+    )
+
+
+def _rows(nodes: Nodes, skeleton: DomSkeleton, members: list[int], expected: np.ndarray) -> list[int]:
+    """The DOM nodes of a group. Of a lone member's wrappers, the one that fits the `expected` box best."""
+    if len(members) > 1:
+        return skeleton.outer[members].tolist()
+    chain = [int(skeleton.inner[members[0]])]
+    while chain[-1] != skeleton.outer[members[0]]:
+        chain.append(int(nodes.parent[chain[-1]]))
+    chain = [row for row in chain[::-1] if nodes.xpath[row] and nodes.tag[row] != TEXT] or chain[-1:]
+    return [chain[iou(nodes.extent[chain], expected).argmax()]]
+
+
+def _hold_back(padded: np.ndarray, content: np.ndarray) -> np.ndarray:
+    """Where two padded boxes overlap, share the gap between their contents, so both stay rectangles."""
+    boxes = padded.copy()
+    for i in range(len(boxes)):
+        for j in np.flatnonzero(areas(intersection(boxes[i], boxes[i + 1 :]))) + i + 1:
+            gaps = np.concatenate([content[j, :2] - content[i, 2:], content[i, :2] - content[j, 2:]])
+            common = intersection(boxes[i], boxes[j])
+            depths = np.where(gaps >= 0, np.tile(common[2:] - common[:2], 2), np.inf)
+            way = int(depths.argmin())
+            if 0 < depths[way] < np.inf and areas(common):
+                axis, (first, second) = way % 2, (i, j) if way < 2 else (j, i)
+                middle = (boxes[first, axis + 2] + boxes[second, axis]) / 2
+                line = np.clip(middle, content[first, axis + 2], content[second, axis])
+                boxes[first, axis + 2] = min(boxes[first, axis + 2], line)
+                boxes[second, axis] = max(boxes[second, axis], line)
+    return boxes
+
+
+def _regions(placed: list[tuple[str, Block]], rtl: bool) -> list[Region]:
+    """One region a role; a sidebar on each side of the main column, and overlays that lie apart, are separate."""
+    layers = ([block for role, block in placed if (role == "overlay") == above] for above in (False, True))
+    kept = {id(block) for layer in layers for block in carve(layer)}
+    regions: dict[str, list[Region]] = {}
+    for role in REGION_ROLES:
+        blocks = [block for kind, block in placed if kind == role and id(block) in kept]
+        parts = [blocks] if blocks else []
+        if role in ("sidebar", "overlay"):
+            parts = _clusters(blocks, np.array([0, np.inf if role == "sidebar" else 24] * 2))
+        regions[role] = [region_of(_in_order(part, rtl), role) for part in parts]
+    middle = _in_order(regions["main"] + regions["sidebar"], rtl)
+    return regions["header"] + middle + regions["footer"] + _in_order(regions["overlay"], rtl)
+
+
+def _clusters(blocks: list[Block], reach: np.ndarray) -> list[list[Block]]:
+    """Group the blocks that come within `reach` of one another."""
+    clusters: list[tuple[np.ndarray, list[Block]]] = []
+    for block in blocks:
+        box, members = np.array(block.box, np.float64), [block]
+        grown, apart = box + reach * OUTWARD, []
+        for other, others in clusters:
+            if areas(intersection(grown, other)):
+                box, members = union(np.stack([box, other])), others + members
+            else:
+                apart.append((other, others))
+        clusters = [*apart, (box, members)]
+    return [members for _, members in clusters]
+
+
+def _in_order(parts: list[Part], rtl: bool) -> list[Part]:
+    return [parts[i] for i in reading_order(np.array([part.box for part in parts]), rtl)]

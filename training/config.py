@@ -1,0 +1,103 @@
+"""A training recipe: one validated TOML file, saved with the weights that it makes."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
+
+from ..data.errors import PagecutError, first_problem
+
+RECIPES = Path(__file__).parent.parent / "configs"
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Data(_Section):
+    train: list[Path] = []  # labelled folders, Webis folders, COCO files or Label Studio exports
+    validation: list[Path] = []  # without these, `holdout` of the training sites validate
+    holdout: float = Field(default=0.1, ge=0, lt=1)
+    folds: Path | None = None  # a Webis folds file; `fold` validates and the others train
+    fold: int = 0
+    renders: list[Literal["plain", "wide", "narrow", "unstyled"]] = Field(default=["plain"], min_length=1)
+    bundle: Path | None = None  # default: "bundle" in the output folder
+
+
+class Schedule(_Section):
+    steps: int = Field(ge=0)
+    batch: PositiveInt
+    learning_rate: PositiveFloat
+    weight_decay: float = Field(default=0.05, ge=0)
+    average: float = Field(default=0.99, ge=0, lt=1)  # decay of the moving average of the weights
+    save_every: PositiveInt = 100
+    validate_every: PositiveInt = 1000
+
+
+class Dense(Schedule):
+    backbone: str = "mobilenetv4_conv_small.e2400_r224_in1k"
+    pretrained: bool = True
+    width: PositiveInt = 96
+    crop: int = Field(default=384, gt=0, multiple_of=32)  # height, in pixels of the quarter-size page
+    drop_dom: float = Field(default=0.65, ge=0, le=1)
+
+
+class Head(Schedule):
+    width: PositiveInt = 96
+    layers: PositiveInt = 3
+    members: PositiveInt = 1  # heads trained side by side, whose outputs are averaged
+    dropout: float = Field(default=0.1, ge=0, lt=1)
+    min_sites: PositiveInt = 6  # a word joins the vocabulary when this many sites use it
+    views: PositiveInt = 1  # passes of the dense network over each sample, all but the first augmented
+
+
+class Config(_Section):
+    output: Path
+    init: str | None = None  # weights to start from: "shipped", or the weights folder of an earlier run
+    seed: int = 0
+    device: str = "auto"
+    workers: int | None = Field(default=None, ge=0)  # default: the cores that the network does not need
+    compile: bool = False
+    data: Data
+    dense: Dense
+    head: Head
+
+    @property
+    def bundle(self) -> Path:
+        return self.data.bundle or self.output / "bundle"
+
+    @classmethod
+    def load(cls, recipe: str | Path, overrides: Sequence[str] = ()) -> Self:
+        """Read a file, or a recipe that comes with pagecut by its name, and apply `key.path=value` overrides."""
+        path = Path(recipe)
+        if not path.is_file():
+            path = RECIPES / f"{path.stem}.toml" if path.parent.name in ("", "configs") else path
+        if not path.is_file():
+            names = ", ".join(sorted(file.stem for file in RECIPES.glob("*.toml")))
+            raise PagecutError(f"{recipe}: no such recipe; name a TOML file or one of {names}")
+        try:
+            settings = tomllib.loads(path.read_text("utf-8-sig"))
+            for override in overrides:
+                _override(settings, override)
+            return cls.model_validate(settings)
+        except (tomllib.TOMLDecodeError, UnicodeError, ValidationError) as error:
+            raise PagecutError(f"{recipe}: {first_problem(error)}") from error
+
+
+def _override(settings: dict[str, Any], override: str) -> None:
+    key, equals, text = override.partition("=")
+    if not equals:
+        raise PagecutError(f"{override}: an override is written key=value, as in dense.steps=500")
+    *sections, name = key.split(".")
+    for section in sections:
+        settings = settings.setdefault(section, {})
+        if not isinstance(settings, dict):
+            raise PagecutError(f"{override}: {section} is a value, not a section")
+    if sections == ["data"] and name in ("train", "validation", "renders") and not text.startswith("["):
+        settings[name] = [item for item in text.split(",") if item]
+    elif text.startswith("["):
+        settings[name] = tomllib.loads(f"value = {text}")["value"]
+    else:
+        settings[name] = text  # validation makes it a number or a flag where one is due

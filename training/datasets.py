@@ -1,0 +1,77 @@
+"""The labelled pages of any kind of data set, one by one."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ..data.coco import read_coco
+from ..data.errors import PagecutError
+from ..data.inputs import Loader
+from ..data.label_studio import read_label_studio
+from ..data.labels import Labels
+from ..data.page import CAPTURE_FILE, Page
+from ..data.segmentation import Segmentation
+from ..evaluation.truth import Truth, find_truths
+from .renders import render_options
+
+
+@dataclass(frozen=True)
+class Item:
+    name: str
+    site: str  # a site's pages are never on both sides of a split
+    render: str
+    digest: str  # of all that the page and its labels are made from
+    load: Callable[[], tuple[Page, Segmentation]]
+
+
+def items(path: Path, renders: Sequence[str], loader: Loader) -> Iterator[Item]:
+    """`path` is a folder of labelled pages or Webis pages, a COCO file, or Label Studio's JSON export."""
+    if path.is_file():
+        yield from _annotated_images(path)
+        return
+    for truth in find_truths(path):
+        digest = _digest(*(file.read_bytes() for file in sorted(truth.folder.iterdir()) if file.is_file()))
+        if truth.is_labelled:
+            yield from _renders(truth, digest, renders, loader)
+        else:
+            yield Item(truth.name, truth.name, "plain", digest, partial(_webis_page, truth, loader))
+
+
+def _renders(truth: Truth, digest: str, renders: Sequence[str], loader: Loader) -> Iterator[Item]:
+    try:
+        site = _site(Labels.load(truth.folder).url, truth.folder.name)
+    except PagecutError:
+        site = truth.folder.name  # loading the page will name the fault
+    is_capture = (truth.folder / CAPTURE_FILE).exists()
+    for render in ["plain"] if is_capture else renders:
+        yield Item(truth.name, site, render, digest, partial(_render, truth.folder, render, loader))
+
+
+def _render(folder: Path, render: str, loader: Loader) -> tuple[Page, Segmentation]:
+    labels = Labels.load(folder)
+    page = loader.load(folder, render_options(render, folder.name, labels.width))
+    return page, labels.on(page)
+
+
+def _webis_page(truth: Truth, loader: Loader) -> tuple[Page, Segmentation]:
+    example = truth.load(loader)
+    return example.page(), example.truth
+
+
+def _annotated_images(path: Path) -> Iterator[Item]:
+    read = read_label_studio if path.read_bytes().lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"[" else read_coco
+    for page, truth in read(path):
+        name = Path(page.source).stem
+        digest = _digest(page.screenshot.tobytes(), truth.to_json().encode())
+        yield Item(name, _site(page.url, name), "plain", digest, lambda pair=(page, truth): pair)
+
+
+def _site(url: str, fallback: str) -> str:
+    return (urlsplit(url).hostname or fallback).removeprefix("www.")
+
+
+def _digest(*parts: bytes) -> str:
+    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]

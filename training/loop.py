@@ -1,0 +1,98 @@
+"""The training loop, for either network."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+from torch.optim.swa_utils import AveragedModel
+from torch.utils.data import DataLoader, Dataset
+from torch.utils.tensorboard import SummaryWriter
+
+from ..data.errors import PagecutError
+from ..data.parallel import Progress
+from .checkpoints import load_checkpoint, save_checkpoint
+from .config import Config, Schedule
+from .hardware import Hardware
+
+Batch = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Stage:
+    name: str
+    model: nn.Module
+    batches: Dataset[Batch]
+    losses: Callable[[Callable[..., Tensor], Batch], dict[str, Tensor]]
+    schedule: Schedule
+    validate: Callable[[nn.Module, SummaryWriter, int], None]
+
+
+def fit(stage: Stage, config: Config, hardware: Hardware, progress: Progress) -> nn.Module:
+    """Train from the stage's checkpoint, if it has one, to its last step. Returns the averaged weights."""
+    schedule, model = stage.schedule, stage.model.to(hardware.device).train()
+    if hardware.is_cuda:
+        model = model.to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
+    average = AveragedModel(model, multi_avg_fn=_moving_average(schedule.average), use_buffers=True).eval()
+    groups = [
+        {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": schedule.weight_decay},
+        {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0},
+    ]
+    optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
+    modules, path = {"model": model, "average": average}, config.output / f"{stage.name}.safetensors"
+    done = load_checkpoint(path, modules, optimizer) if path.exists() else 0
+
+    run: Callable[..., Tensor] = DistributedDataParallel(model) if hardware.processes > 1 else model
+    if config.compile:
+        run = torch.compile(run, dynamic=True)
+    steps = range(done + 1, schedule.steps + 1)
+    loader = DataLoader(
+        stage.batches,
+        batch_size=None,
+        sampler=[step * hardware.processes + hardware.rank for step in steps],
+        num_workers=hardware.loader_workers() if config.workers is None else config.workers,
+        pin_memory=hardware.is_cuda,
+    )
+    with SummaryWriter(config.output / "tensorboard") as board:
+        for step, batch in zip(
+            steps, progress(loader, f"Training ({stage.name})", len(steps)), strict=True
+        ):
+            torch.manual_seed(config.seed + step)
+            for group in optimizer.param_groups:
+                group["lr"] = schedule.learning_rate * _rate(step, schedule.steps)
+            with hardware.autocast():
+                losses = stage.losses(
+                    run, {k: v.to(hardware.device, non_blocking=True) for k, v in batch.items()}
+                )
+            optimizer.zero_grad()
+            torch.stack(list(losses.values())).sum().backward()
+            norm = nn.utils.clip_grad_norm_(model.parameters(), 2.0)
+            optimizer.step()
+            average.update_parameters(model)
+            last = step == schedule.steps
+            if hardware.leads and (step % 10 == 0 or last):
+                for name, loss in losses.items():
+                    board.add_scalar(f"{stage.name}/{name}", loss.item(), step)
+            if hardware.leads and (step % schedule.validate_every == 0 or last):
+                stage.validate(average.module, board, step)
+            if hardware.leads and (step % schedule.save_every == 0 or last):
+                if not norm.isfinite():
+                    raise PagecutError(f"training diverged by step {step}; lower {stage.name}.learning_rate")
+                save_checkpoint(path, step, modules, optimizer)
+    return average.module
+
+
+def _rate(step: int, steps: int) -> float:
+    """A short rise, a plateau, and a fall to nothing over the last half."""
+    return min(step / (0.02 * steps + 1), 1, 2 * (steps + 1 - step) / steps)
+
+
+def _moving_average(decay: float) -> Callable[..., None]:
+    def update(averages: list[Tensor], values: list[Tensor], count: Tensor) -> None:
+        # The memory is short at first, so that a brief run is not mostly its starting point.
+        share = max(1 - decay, 9 / (10 + int(count)))
+        if averages[0].is_floating_point():
+            torch._foreach_lerp_(averages, values, share)
+
+    return update

@@ -1,0 +1,96 @@
+"""Batches for the node head: skeletons with their features under the trained dense network."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch.utils.data import Dataset
+
+from ..model import features
+from ..model.features import links, node_features, token_slots
+from ..model.ink import ink_skeleton
+from ..model.maps import run_tiled
+from ..model.targets import node_targets
+from .augment import Augmenter
+from .samples import Sample
+
+_NO_TOKENS = np.zeros((0, 2), np.uint32)
+
+
+@dataclass(frozen=True)
+class Example:
+    tokens: np.ndarray  # [T, 2] node and hash
+    arrays: dict[str, np.ndarray]  # features, links and targets, each [N, ...]
+
+
+def examples(
+    sample: Sample, dense: Callable[[np.ndarray, np.ndarray], np.ndarray], random: np.random.Generator | None
+) -> Iterator[Example]:
+    """The sample as a DOM and as a bare screenshot; changed at random if `random` is given."""
+    view, truth, markup = sample.view, sample.truth, sample.markup
+    if random:
+        augmenter, zoom = Augmenter(), random.uniform(0.85, 1.15)
+        view, move = augmenter.reshape(view, (zoom, zoom * random.uniform(0.92, 1.08)), random.random() < 0.3)
+        view, truth = augmenter.recolour(view, random), truth.moved(move)
+        if markup:
+            skeleton = markup.skeleton
+            markup = replace(
+                markup, skeleton=replace(skeleton, box=move(skeleton.box), content=move(skeleton.content))
+            )
+    if markup:
+        skeleton = markup.skeleton
+        values = node_features(skeleton, view, run_tiled(dense, view.planes()), markup.features)
+        arrays = {"features": values.astype(np.float16), "links": links(skeleton.tree)}
+        yield Example(markup.tokens, arrays | node_targets(skeleton, markup.owner, truth))
+    chances = run_tiled(dense, replace(view, dom=None).planes())
+    if skeleton := ink_skeleton(view, chances):
+        values = node_features(skeleton, view, chances, None)
+        arrays = {"features": values.astype(np.float16), "links": links(skeleton.tree)}
+        yield Example(
+            sample.site, _NO_TOKENS, arrays | node_targets(skeleton, truth.owners(skeleton.content), truth)
+        )
+
+
+def common_tokens(samples: Iterable[Sample], min_sites: int) -> np.ndarray:
+    """The sorted hashes of the tokens that many sites use: rarer ones would only let the head recognise a site."""
+    by_site: defaultdict[str, set[int]] = defaultdict(set)
+    for sample in samples:
+        if sample.markup:
+            by_site[sample.site].update(sample.markup.tokens[:, 1].tolist())
+    counts = Counter(token for tokens in by_site.values() for token in tokens)
+    return np.array(sorted(token for token, sites in counts.items() if sites >= min_sites), np.uint32)
+
+
+class Trees(Dataset[dict[str, torch.Tensor]]):
+    """Item i is the ith batch: several trees in a row. It depends on i alone, so a run resumes exactly."""
+
+    def __init__(self, found: list[Example], vocabulary: np.ndarray, batch: int, seed: int) -> None:
+        self.batch, self.seed = batch, seed
+        self.trees = [
+            example.arrays | {"tokens": token_slots(example.tokens, vocabulary, len(example.arrays["links"]))}
+            for example in found
+        ]
+
+    def __getitem__(self, index: int) -> dict[str, torch.Tensor]:
+        random = np.random.default_rng([self.seed, index])
+        trees, start = [], 0
+        for chosen in random.integers(len(self.trees), size=self.batch):
+            tree = _blurred(self.trees[chosen], random)
+            tree["links"] = np.where(tree["links"] < 0, -1, tree["links"] + start)
+            start += len(tree["links"])
+            trees.append(tree)
+        return {name: torch.from_numpy(np.concatenate([tree[name] for tree in trees])) for name in trees[0]}
+
+
+def _blurred(tree: dict[str, np.ndarray], random: np.random.Generator) -> dict[str, np.ndarray]:
+    """Hide some evidence for the whole page, so that the head leans on no single kind."""
+    values = tree["features"].astype(np.float32)
+    scale = random.normal(1, 0.1, features.FEATURES) * (random.random(features.FEATURES) > 0.05)
+    values[:, :-1] *= scale[:-1].astype(np.float32)
+    # The dense network has seen these pages, so its maps are better here than they will be on new ones.
+    if random.random() < (0.5 if values[0, -1] else 0.25):
+        values[:, features.POOLED] = 0
+    hidden = random.random(4096) < random.choice([0.1, 0.3, 1.0], p=[0.5, 0.4, 0.1])
+    return tree | {"features": values, "tokens": np.where(hidden[tree["tokens"] % 4096], 0, tree["tokens"])}
