@@ -39,9 +39,8 @@ def readable(nodes: Nodes) -> np.ndarray:
     """[N] the nodes that may be exported: what is shown, and the white space and breaks between."""
     tree, shown = nodes.tree, nodes.shown
     is_text = nodes.is_tag({TEXT})
-    placed_apart = np.array([position in ("absolute", "fixed") for position in nodes.position])
     unrendered = np.array([display == "none" for display in nodes.display])
-    gone = ~shown & (unrendered | placed_apart | nodes.is_tag({"button", "::before", "::after"}))
+    gone = ~shown & (unrendered | _placed_apart(nodes) | nodes.is_tag({"button", "::before", "::after"}))
     # Long lines of code and far columns of a table are out of sight only until they are scrolled to.
     scrolls = nodes.is_tag({"pre"}) & shown
     scrolls |= nodes.is_tag(CELL_TAGS) & ~shown & nodes.visible[nodes.parent]
@@ -49,6 +48,10 @@ def readable(nodes: Nodes) -> np.ndarray:
     leaves = is_text & (blank | tree.spread(scrolls, np.logical_or)) | nodes.is_tag({"br"})
     leaves &= ~tree.spread(gone, np.logical_or)
     return tree.total(leaves | nodes.visible) > 0
+
+
+def _placed_apart(nodes: Nodes) -> np.ndarray:
+    return np.array([position in ("absolute", "fixed") for position in nodes.position])
 
 
 class Reader:
@@ -75,6 +78,7 @@ class Reader:
         # For each mark and row: the closest node with that mark, from the row itself upwards, or -1.
         self._above = {name: tree.nearest(marked).tolist() for name, marked in marks.items()}
         self._events = readable(nodes) & (breaks | nodes.is_image | is_tag({TEXT, "br"}))
+        self._events |= breaks & ~_placed_apart(nodes) & ~nodes.floating  # even an empty box ends a line
         self._boxes, self._sizes = nodes.box.tolist(), nodes.font_size.tolist()
         self._numbers: dict[int, int] = {}
         self._chains: dict[int, tuple[Container, ...]] = {-1: ()}

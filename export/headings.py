@@ -90,7 +90,8 @@ def _headings(nodes: Nodes, entry: Entry, items: list[Item], body: _Look) -> lis
     for item in reversed(items):
         headings.append(None)
         if not isinstance(item, Paragraph):
-            following = 0
+            rows = [span.row for span in item.spans]
+            following = max(math.log2(_usual_look(nodes, rows).size / body.size), 0)
             continue
         rows = [span.row for span in item.spans if span.text.strip()]
         if not rows:
@@ -121,7 +122,8 @@ def _looks_like_heading(
         return False
     if following is None:
         return marked >= _STANDS_ALONE
-    least = _STANDS_ALONE if text.endswith((".", ",", ";", "。")) else 0
+    sentence = text.endswith((".", ",", ";", "。")) or (text.endswith(":") and text.count(" ") > 5)
+    least = _STANDS_ALONE if sentence else 0
     return marked >= least and marked - following >= _STANDS_OUT
 
 

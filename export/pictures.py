@@ -1,11 +1,8 @@
 """Pixels for the formats that hold images."""
 
-from io import BytesIO
-
 import cv2
 import numpy as np
 import shapely
-from PIL import Image
 
 from ..data.segmentation import Box, MultiPolygon
 from ..data.shapes import shape_of
@@ -18,10 +15,8 @@ def png(image: np.ndarray) -> bytes:
 
 
 def jpeg(image: np.ndarray, quality: int = 88) -> bytes:
-    buffer = BytesIO()
-    # Colour is kept at full resolution, or coloured text would blur.
-    Image.fromarray(image).save(buffer, "JPEG", quality=quality, subsampling=0)
-    return buffer.getvalue()
+    pixels = cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def clipped(box: Box, width: int, height: int) -> Box:
