@@ -1,63 +1,139 @@
-"""Rendering a page in Chromium."""
+"""Rendering pages in Chromium, from any thread. Playwright is imported when the first page needs it."""
 
-import base64
-import os
-import shutil
-from dataclasses import dataclass
+import asyncio
+import re
+import threading
+from collections.abc import Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
-from playwright.sync_api import sync_playwright
-
-from .images import read_image
+from .addresses import without_secrets
+from .capture.options import CaptureOptions
+from .capture.recording import Recording, Refusal
+from .capture.snapshot import read_nodes
+from .errors import PagecutError, first_problem
 from .page import Page
-from .snapshot import STYLES, read_snapshot
 
-_SETTLE = "for (const a of document.getAnimations()) { try { a.finish() } catch { a.cancel() } }"
+if TYPE_CHECKING:
+    from playwright import async_api, sync_api
 
-
-@dataclass(frozen=True)
-class CaptureOptions:
-    width: int = 1366
-    offline: bool = False
-    script: str = ""  # JavaScript to run in the loaded page before it is captured
+__all__ = ["Browser", "CaptureOptions", "capture_async", "capture_sync"]
 
 
 class Browser:
-    """A Chromium that stays warm between captures."""
+    """A Chromium that stays warm between captures. Each calling thread gets a tab of its own.
+
+    Playwright runs on a thread and event loop of the browser's own, so the caller may be inside another.
+    """
 
     def __init__(self) -> None:
-        self._playwright = sync_playwright().start()
-        self._browser = self._playwright.chromium.launch(
-            executable_path=shutil.which("chromium"),
-            chromium_sandbox=os.geteuid() != 0,
-            args=["--host-resolver-rules=MAP * ~NOTFOUND", "--disable-gpu"],
-        )
+        from .capture.tabs import Tabs
 
-    def capture(self, source: str | Path, options: CaptureOptions) -> Page:
-        with self._browser.new_context(
-            viewport={"width": options.width, "height": 768}, offline=True
-        ) as context:
-            tab = context.new_page()
-            tab.goto(Path(source).resolve().as_uri())
-            session = context.new_cdp_session(tab)
-            session.send("Runtime.evaluate", {"expression": f"{options.script};{_SETTLE}"})
-            height = min(round(session.send("Page.getLayoutMetrics")["cssContentSize"]["height"]), 16000)
-            clip = {"x": 0, "y": 0, "width": options.width, "height": height, "scale": 1}
-            shot = session.send(
-                "Page.captureScreenshot",
-                {"clip": clip, "captureBeyondViewport": True, "optimizeForSpeed": True},
-            )
-            snapshot = session.send("DOMSnapshot.captureSnapshot", {"computedStyles": list(STYLES)})
-            nodes = read_snapshot(snapshot, options.width, height)
-            return Page(read_image(base64.b64decode(shot["data"])), nodes, str(source), title=tab.title())
+        self._tabs = Tabs()
+        self._captures: set[asyncio.Task[Any]] = set()
+        self._closed = False
+        self._lock = threading.Lock()
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="pagecut browser", daemon=True)
+        self._thread.start()
+
+    def capture(self, place: Path | str, options: CaptureOptions, name: str = "") -> Page:
+        """Render a URL, an HTML file, or an MHTML file that is named as one. `name` is for messages."""
+        name = name or without_secrets(str(place))
+        with _explained(name, options):
+            with self._lock:
+                if self._closed:
+                    raise CancelledError
+                future = asyncio.run_coroutine_threadsafe(self._record(place, options), self._loop)
+            return _page(future.result(), name)
+
+    async def _record(self, place: Path | str, options: CaptureOptions) -> Recording:
+        if task := asyncio.current_task():
+            self._captures.add(task)
+            task.add_done_callback(self._captures.discard)
+        await self._tabs.start()
+        place = place.resolve() if isinstance(place, Path) else place
+        async with asyncio.timeout(options.timeout):
+            if isinstance(place, Path) and place.suffix.lower() in (".mhtml", ".mht"):
+                return await self._tabs.archive(place, options)
+            return await self._tabs.visit(place, options)
 
     def close(self) -> None:
-        self._browser.close()
-        self._playwright.stop()
+        """End the captures under way, and wait until the browser has gone."""
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
+        asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _stop(self) -> None:
+        for task in self._captures:
+            task.cancel()
+        await asyncio.gather(*self._captures, return_exceptions=True)
+        await self._tabs.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+async def capture_async(tab: "async_api.Page", options: CaptureOptions) -> Page:
+    """Capture the user's own page, which is left as it was found."""
+    name = without_secrets(tab.url)
+    with _explained(name, options):
+        return await asyncio.to_thread(_page, await _borrow(tab, options), name)
+
+
+def capture_sync(tab: "sync_api.Page", options: CaptureOptions) -> Page:
+    """The same for a page of Playwright's sync API, on the thread that opened it."""
+    from playwright import async_api
+
+    name = without_secrets(tab.url)
+    with _explained(name, options):
+        # The sync API is a shell around the async one. It has no public way in, and no timeouts for CDP.
+        return _page(tab._sync(_borrow(async_api.Page(tab._impl_obj), options)), name)
+
+
+async def _borrow(tab: "async_api.Page", options: CaptureOptions) -> Recording:
+    from .capture.borrowed import record_borrowed
+
+    async with asyncio.timeout(options.timeout):
+        return await record_borrowed(tab, options)
+
+
+def _page(recording: Recording, name: str) -> Page:
+    url = without_secrets(recording.url) if recording.url.startswith("http") else ""
+    nodes = read_nodes(recording)
+    return Page(recording.screenshot(), nodes, name, url, recording.title, warnings=recording.warnings)
+
+
+@contextmanager
+def _explained(name: str, options: CaptureOptions) -> Iterator[None]:
+    """Turn each way in which a capture fails into one line."""
+    from playwright import async_api
+
+    try:
+        yield
+    except Refusal as error:
+        raise PagecutError(f"{name}: {error}") from error
+    except CancelledError as error:
+        raise PagecutError(f"{name}: the browser was closed") from error
+    except TimeoutError as error:
+        raise PagecutError(f"{name}: not captured in {options.timeout:g} s; --timeout allows more") from error
+    except async_api.TimeoutError:
+        raise PagecutError(f"{name}: no answer in {options.timeout / 2:g} s") from None
+    except async_api.Error as error:
+        # Playwright's own message repeats the URL, secrets included.
+        cause = re.sub(r"^\w+\.\w+: | at \S+://.*", "", first_problem(error))
+        if "Download is starting" in cause:
+            cause = "it is a download, not a web page"
+        elif "crashed" in cause:
+            cause = "it crashed the browser's renderer"
+        raise PagecutError(f"{name}: {cause.removeprefix('net::')}") from None

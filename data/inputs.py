@@ -1,44 +1,116 @@
 """From whatever the user names to a Page."""
 
+import os
+import threading
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
-from .browser import Browser, CaptureOptions
-from .errors import PagecutError
+import numpy as np
+from PIL import Image
+
+from . import webis
+from .browser import Browser, CaptureOptions, capture_async, capture_sync
+from .capture.saved import openable
+from .errors import PagecutError, first_problem
 from .images import read_image
+from .listing import Input, expand
 from .page import CAPTURE_FILE, Page
+from .scale import infer_scale
+from .sources import is_page_folder, kind_of, name_of, place_of, saved_page_in
 
-Source = str | Path | Page
+if TYPE_CHECKING:
+    from playwright import async_api, sync_api
+
+__all__ = ["Input", "Loader", "Source", "expand", "load_async"]
+
+# A name, the bytes of a file, a picture (an array is RGB), or a page that is loaded or open already.
+Source: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Page | sync_api.Page"
 
 
 class Loader:
-    """Turns inputs into pages. The browser starts when the first input needs it."""
+    """Turns inputs into pages, from any number of threads. The browser starts when an input needs it."""
 
-    def __init__(self, options: CaptureOptions) -> None:
-        self.options = options
+    def __init__(self, options: CaptureOptions | None = None) -> None:
+        self.options = options or CaptureOptions()
         self._browser: Browser | None = None
+        self._lock = threading.Lock()
 
     def load(self, source: Source, options: CaptureOptions | None = None) -> Page:
         """The page at `source`; `options` replace the loader's own for this one."""
+        options = options or self.options
         if isinstance(source, Page):
             return source
-        path = Path(source)
-        if not path.exists():
-            raise PagecutError(f"{source}: no such file")
-        if (path / CAPTURE_FILE).exists():
-            return Page.load(path)
-        if path.suffix.lower() in (".png", ".jpg", ".jpeg", ".webp"):
-            return Page(read_image(path), source=str(source))
-        self._browser = self._browser or Browser()
-        return self._browser.capture(path / "page.mhtml" if path.is_dir() else path, options or self.options)
+        if isinstance(source, Image.Image | np.ndarray):
+            return _bare(read_image(source, "image"), "image", options)
+        if not isinstance(source, str | bytes | os.PathLike):
+            return _open_page(source, options)
+        source = Path(source) if isinstance(source, os.PathLike) else source
+        name = name_of(source)
+        place = source if isinstance(source, bytes) else place_of(source)
+        if isinstance(place, str):
+            if options.offline:
+                raise PagecutError(f"{name}: is a URL, and --offline allows no request")
+            return self._warm().capture(place, options, name)
+        try:
+            return self._stored(place, name, options)
+        except FileNotFoundError as error:
+            raise PagecutError(f"{name}: no such file") from error
+        except OSError as error:
+            raise PagecutError(f"{name}: {first_problem(error)}") from error
+
+    def _stored(self, source: Path | bytes, name: str, options: CaptureOptions) -> Page:
+        if isinstance(source, Path) and source.is_dir():
+            if (source / CAPTURE_FILE).exists():
+                return Page.load(source)
+            if webis.is_page_folder(source):
+                return webis.read_page(source)
+            if not (saved := is_page_folder(source) and saved_page_in(source)):
+                raise PagecutError(f"{name}: is a folder, but not a capture or a labelled page")
+            source = saved
+        elif isinstance(source, Path) and not source.is_file():
+            source = source.read_bytes()  # a pipe can be read only once
+        kind = kind_of(source)
+        if kind is None:
+            raise PagecutError(f"{name}: is not HTML, MHTML or an image")
+        if kind == "image":
+            return _bare(read_image(source, name), name, options)
+        with openable(source, kind, name) as (path, url):
+            page = self._warm().capture(path, options, name)
+        page.url = page.url or url
+        return page
+
+    def _warm(self) -> Browser:
+        with self._lock:
+            self._browser = self._browser or Browser()
+            return self._browser
 
     def close(self) -> None:
-        if self._browser:
-            self._browser.close()
-            self._browser = None
+        with self._lock:
+            browser, self._browser = self._browser, None
+        if browser:
+            browser.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+async def load_async(page: "async_api.Page", options: CaptureOptions | None = None) -> Page:
+    """Capture an open page of Playwright's async API, and leave it as it was found."""
+    return await capture_async(page, options or CaptureOptions())
+
+
+def _bare(picture: np.ndarray, name: str, options: CaptureOptions) -> Page:
+    return Page(picture, source=name, scale=options.scale or infer_scale(picture))
+
+
+def _open_page(source: Any, options: CaptureOptions) -> Page:
+    from playwright import async_api, sync_api
+
+    if isinstance(source, sync_api.Page):
+        return capture_sync(source, options)
+    if isinstance(source, async_api.Page):
+        raise PagecutError("a page of Playwright's async API needs `await pagecut.segment_async(page)`")
+    raise PagecutError(f"a {type(source).__name__} is not a URL, path, image or Playwright page")

@@ -1,0 +1,57 @@
+"""Web addresses as people type them, and as they may be shown."""
+
+import re
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
+_BARE = re.compile(
+    r"(?:[^\s/@]+@)?"
+    r"(?P<host>localhost|\d+(?:\.\d+){3}|\[[\da-f:]+\]|(?:[\w-]+\.)+(?P<ending>[^\W\d_][\w-]+)|[\w-]+(?=:\d))"
+    r"(?::(?P<port>\d+))?(?:[/?#].*)?",
+    re.IGNORECASE,
+)
+# A name that ends like this is a file that is missing, not a site.
+_FILE_ENDINGS = frozenset(
+    {
+        "html",
+        "htm",
+        "xhtml",
+        "mhtml",
+        "mht",
+        "png",
+        "jpg",
+        "jpeg",
+        "webp",
+        "gif",
+        "bmp",
+        "tif",
+        "tiff",
+        "avif",
+    }
+    | {"svg", "pdf", "txt", "urls", "list", "csv", "tsv", "json", "jsonl", "xml", "php", "gz", "zip", "warc"}
+)
+_USER = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
+_SECRET = re.compile(
+    r"([?&#;](?:(?:access|auth|id|refresh)?[_-]?token|api[_-]?key|(?:client_)?secret|passw(?:or)?d|pwd"
+    r"|[jp]?sessionid|phpsessid)=)[^&#]+",
+    re.IGNORECASE,
+)
+
+
+def as_url(text: str) -> str | None:
+    """`text` with its scheme, or None if it does not look like an address."""
+    text = text.strip()
+    if _SCHEME.match(text):
+        return text
+    match = _BARE.fullmatch(text)
+    if not match or (match["ending"] or "").lower() in _FILE_ENDINGS:
+        return None
+    # As in a browser's address bar: machines without a public name seldom have a certificate.
+    secure = match["port"] == "443" or (match["ending"] and not match["port"])
+    return f"{'https' if secure else 'http'}://{text}"
+
+
+def without_secrets(url: str) -> str:
+    """`url` without its user name and password, and without the values of tokens in its query."""
+    if "@" in url:
+        url = _USER.sub(r"\1", url)
+    return _SECRET.sub(r"\1", url) if "=" in url else url

@@ -1,0 +1,1 @@
+"""Rendering a page in Chromium, and reading its pixels and nodes."""

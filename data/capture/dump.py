@@ -1,0 +1,75 @@
+"""Asking the browser for its DOM."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import CDPSession, Error
+
+from .recording import Dump, Place
+from .styles import STYLES
+from .world import frames_of
+
+_LEVELS = 40  # of the DOM in one reply; the protocol refuses deep nesting
+
+
+async def dump_all(sessions: list[CDPSession]) -> list[Dump]:
+    """The DOM of the main frame, whose session is the first, and of the frames in other processes."""
+    dumps: list[Dump] = []
+    homes: dict[str, tuple[CDPSession, Dump]] = {}
+    frames: list[dict[str, Any]] = []
+    for session in sessions:
+        try:
+            dump, own = await _dump(session), await frames_of(session)
+        except Error:
+            if not dumps:
+                raise
+            continue  # a frame may go away at any time
+        dumps.append(dump)
+        frames += own
+        homes |= {frame["id"]: (session, dump) for frame in own}
+    for frame in frames:
+        if frame.get("parentId") in homes:
+            with suppress(Error, ZeroDivisionError):  # the frame has no box
+                await _note_owner(*homes[frame["parentId"]], frame["id"])
+    return dumps
+
+
+async def _dump(session: CDPSession) -> Dump:
+    snapshot = await session.send("DOMSnapshot.captureSnapshot", {"computedStyles": list(STYLES)})
+    shadowed = any(document["nodes"]["shadowRootType"]["index"] for document in snapshot["documents"])
+    return Dump(snapshot, await _places(session) if shadowed else {})
+
+
+async def _note_owner(session: CDPSession, dump: Dump, frame: str) -> None:
+    owner = (await session.send("DOM.getFrameOwner", {"frameId": frame}))["backendNodeId"]
+    model = (await session.send("DOM.getBoxModel", {"backendNodeId": owner}))["model"]
+    border, content = model["border"], model["content"]  # x, y of the corners, clockwise from the top left
+    inner = [(content[i] - border[i % 2]) / (border[4 + i % 2] - border[i % 2]) for i in (0, 1, 4, 5)]
+    dump.owners[owner] = frame, inner
+
+
+async def _places(session: CDPSession) -> dict[int, Place]:
+    """The snapshot follows slots and leaves out what has none, so XPaths need the DOM itself."""
+    await session.send("DOM.enable", {"includeWhitespace": "all"})
+    deep = {"depth": _LEVELS, "pierce": True}
+    root = (await session.send("DOM.getDocument", deep))["root"]
+    places: dict[int, Place] = {}
+    stack: list[tuple[dict[str, Any], int | None]] = [(root, None)]  # a node, and its host if it has one
+    while stack:
+        node, host = stack.pop()
+        own = node["backendNodeId"]
+        if node.get("childNodeCount", 0) > len(node.get("children", ())):
+            node = (await session.send("DOM.describeNode", {"backendNodeId": own, **deep}))["node"]
+        seen: Counter[str] = Counter()
+        for child in node.get("children", ()):
+            seen[child["nodeName"]] += child["nodeType"] in (1, 3)  # a doctype is called "html" too
+            places[child["backendNodeId"]] = Place(host or own, seen[child["nodeName"]], host is not None)
+            stack.append((child, None))
+        stack += [
+            (root, own) for root in node.get("shadowRoots", ()) if root["shadowRootType"] != "user-agent"
+        ]
+        if "contentDocument" in node:
+            stack.append((node["contentDocument"], None))
+    await session.send("DOM.disable")
+    return places

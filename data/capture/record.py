@@ -1,0 +1,133 @@
+"""Taking the screenshot and the DOM of a tab in one and the same state."""
+
+from base64 import b64decode
+from contextlib import AsyncExitStack
+from typing import Any
+
+from playwright.async_api import CDPSession, FloatRect
+from playwright.async_api import Page as Tab
+
+from ..limits import MAX_HEIGHT, MAX_NODES, MAX_PIXELS
+from .dump import dump_all
+from .options import WINDOW_HEIGHT, CaptureOptions
+from .recording import Recording, Refusal
+from .styles import WIDE_COLOURS
+from .world import World, attempt, evaluate, frames_of, remote_sessions
+
+_TILE = 8_000  # pixels; past the largest texture, Chromium repeats or drops the rest of a picture
+_TRIES = 4  # at a page that moves while it is captured
+
+
+async def set_window(session: CDPSession, width: int, height: int = WINDOW_HEIGHT) -> None:
+    size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
+    await session.send("Emulation.setDeviceMetricsOverride", size)
+
+
+async def check(world: World) -> dict[str, Any]:
+    """The facts of a document, if it is one that can be captured."""
+    facts = await world.call("facts")
+    if facts["type"] == "application/pdf":
+        raise Refusal("it is a PDF, not a web page")
+    if facts["elements"] > MAX_NODES:
+        raise Refusal(f"{facts['elements']:,} elements are more than the limit of {MAX_NODES:,} nodes")
+    return facts
+
+
+async def record(
+    tab: Tab, world: World, options: CaptureOptions, *, live: bool, borrowed: bool = False
+) -> Recording:
+    """Capture a loaded tab. A `live` page runs scripts; a `borrowed` one is put back as it was."""
+    main = world.session
+    if options.script:
+        await evaluate(main, options.script)
+    facts = await check(world)
+    async with AsyncExitStack() as leaving:
+        sessions = [main]
+        for session in await remote_sessions(tab):
+            leaving.push_async_callback(attempt, session.detach)
+            if await attempt(frames_of, session):
+                sessions.append(session)
+        worlds = [world]
+        for session in sessions:
+            if session is not main and not borrowed:
+                await attempt(session.send, "Emulation.setScriptExecutionDisabled", {"value": True})
+            for frame in (await attempt(frames_of, session) or [])[session is main :]:
+                worlds += filter(None, [await attempt(World.enter, session, frame["id"])])
+        if borrowed:
+            for each in worlds[1:]:
+                leaving.push_async_callback(attempt, each.call, "restore")
+
+        window = await world.call("still", True, borrowed)
+        if window is None:
+            raise Refusal("the document is empty")
+        frames = [(await attempt(each.call, "still", False, borrowed), each) for each in worlds[1:]]
+        if not borrowed and window["hidden"] <= 0:
+            await _unfold_frame(main, window, [frame for frame in frames if frame[0]])
+
+        for _ in range(_TRIES):
+            if live:
+                await world.call("watch")
+            area, warnings = await _area(main, options)
+            tiles = [
+                await _tile(tab, main, area, top, borrowed) for top in range(0, int(area["height"]), _TILE)
+            ]
+            dumps = await dump_all(sessions)
+            if not live or not await world.call("moved"):
+                break
+        else:
+            warnings.append("the page kept moving, so some boxes may be off their pixels")
+        wide = [text for dump in dumps for text in dump.snapshot["strings"] if text.startswith(WIDE_COLOURS)]
+        return Recording(
+            width=int(area["width"]),
+            height=int(area["height"]),
+            window_width=window["width"],
+            tiles=tiles,
+            dumps=dumps,
+            colours=dict(zip(wide, await world.call("colours", wide), strict=True)) if wide else {},
+            url=facts["url"],
+            title=facts["title"],
+            borrowed=borrowed,
+            warnings=warnings,
+        )
+
+
+async def _unfold_frame(session: CDPSession, window: dict[str, int], frames: list[tuple[Any, World]]) -> None:
+    """Where the page is mostly one frame that scrolls, as in a frameset, make the window tall enough for it."""
+    for size, world in frames:
+        if size["hidden"] > 0 and size["width"] * size["height"] > 0.4 * window["width"] * window["height"]:
+            await set_window(session, window["width"], min(window["height"] + size["hidden"], _TILE * 2))
+            await session.send("Page.getLayoutMetrics")  # lays the frames out anew
+            after = await attempt(world.call, "still", False, False)
+            if after and after["hidden"] < size["hidden"]:
+                return
+            await set_window(session, window["width"], window["height"])
+
+
+async def _area(session: CDPSession, options: CaptureOptions) -> tuple[FloatRect, list[str]]:
+    """The part of the page to capture: as wide as the window, and as tall as the content."""
+    metrics = await session.send("Page.getLayoutMetrics")
+    content, window = metrics["cssContentSize"], metrics["cssLayoutViewport"]
+    width, height, warnings = window["clientWidth"], round(content["height"]), []
+    if options.max_height and height > options.max_height:
+        warnings.append(f"the page goes on below {options.max_height:,} px, where the capture stops")
+        height = options.max_height
+    if height > (limit := min(MAX_HEIGHT, MAX_PIXELS // width)):
+        raise Refusal(f"{height:,} px is taller than the limit of {limit:,}; --max-height keeps the top part")
+    # A right-to-left page overflows to the left, so its window starts at the far end of the content.
+    return {"x": window["pageX"], "y": 0, "width": width, "height": height}, warnings
+
+
+async def _tile(
+    tab: Tab, session: CDPSession, area: FloatRect, top: int, borrowed: bool
+) -> tuple[int, bytes]:
+    height = min(_TILE, int(area["height"]) - top)
+    clip: FloatRect = {**area, "y": top, "height": height}
+    if borrowed:  # from any other session, a screenshot would undo Playwright's emulation of the device
+        return height, await tab.screenshot(
+            clip=clip, full_page=True, scale="css", caret="initial", timeout=0
+        )
+    shot = await session.send(
+        "Page.captureScreenshot",
+        {"clip": {**clip, "scale": 1}, "captureBeyondViewport": True, "optimizeForSpeed": True},
+    )
+    return height, b64decode(shot["data"])

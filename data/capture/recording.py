@@ -1,0 +1,56 @@
+"""What the browser hands over, and the Page that is made of it without the browser."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+
+
+class Refusal(Exception):
+    """Why a page cannot be captured. The caller adds the input's name."""
+
+
+class Place(NamedTuple):
+    """Where a node is in the DOM, which differs from the rendered tree around shadow roots."""
+
+    parent: int  # backend id of its parent, or of the host if it is at the top of a shadow root
+    position: int  # among the siblings of its name, from 1
+    tops_shadow: bool
+
+
+@dataclass
+class Dump:
+    """The documents of one renderer process. Nodes are keyed by their backend ids."""
+
+    snapshot: dict[str, Any]  # the reply to DOMSnapshot.captureSnapshot
+    places: dict[int, Place] = field(default_factory=dict)  # empty without shadow roots
+    # The element that holds each frame: the frame's id, and its content box as fractions of its border box.
+    owners: dict[int, tuple[str, list[float]]] = field(default_factory=dict)
+
+
+@dataclass
+class Recording:
+    width: int
+    height: int
+    window_width: float  # with its scroll bar, if it has one
+    tiles: list[tuple[int, bytes]]  # the height and PNG of each strip, from the top
+    dumps: list[Dump]  # the main frame's first
+    colours: dict[str, list[int]]  # RGBA of the CSS colours that are not written as rgb()
+    url: str
+    title: str
+    borrowed: bool  # the user's own tab, where they may have typed
+    warnings: list[str]
+
+    def screenshot(self) -> np.ndarray:
+        picture = np.empty((self.height, self.width, 3), np.uint8)
+        top = 0
+        for height, png in self.tiles:
+            tile = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
+            if tile is None:
+                raise Refusal("the browser gave no screenshot")
+            if tile.shape[:2] != (height, self.width):  # a fractional device scale rounds by a pixel
+                tile = cv2.resize(tile, (self.width, height), interpolation=cv2.INTER_AREA)
+            cv2.cvtColor(tile, cv2.COLOR_BGR2RGB, picture[top : top + height])
+            top += height
+        return picture

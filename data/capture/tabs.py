@@ -1,0 +1,176 @@
+"""The tabs that pagecut opens itself, and what each may reach."""
+
+import asyncio
+import os
+import re
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+from urllib.request import url2pathname
+
+from playwright.async_api import Browser, CDPSession, Error, Playwright, Route, async_playwright
+from playwright.async_api import Page as Tab
+
+from .chromium import GATE_HOST, launch
+from .gate import Gate
+from .live import Visit
+from .options import CaptureOptions
+from .record import record, set_window
+from .recording import Recording, Refusal
+from .world import World
+
+_TAB_USES = 40  # archives shown in one tab before it is replaced, which keeps memory flat
+_CLOSING = 10  # seconds
+
+
+@dataclass
+class _Window:
+    tab: Tab
+    session: CDPSession
+    uses: int = 0
+
+    async def close(self) -> None:
+        with suppress(Error, TimeoutError):
+            await asyncio.wait_for(self.tab.context.close(), _CLOSING)
+
+
+class Tabs:
+    """One Chromium, started on first use and again if it dies. All calls belong to one event loop."""
+
+    def __init__(self) -> None:
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._starting = asyncio.Lock()
+        self._idle: list[_Window] = []
+
+    async def start(self) -> Browser:
+        async with self._starting:
+            self._playwright = self._playwright or await async_playwright().start()
+            if not (self._browser and self._browser.is_connected()):
+                self._idle.clear()
+                self._browser = await launch(self._playwright)
+            return self._browser
+
+    async def close(self) -> None:
+        async with self._starting:
+            if self._playwright:
+                await self._playwright.stop()  # which closes the browser, and waits for it
+
+    async def archive(self, path: Path, options: CaptureOptions) -> Recording:
+        """Record an MHTML file. It runs no script and leaves no state, so the next one can have its tab."""
+        window = self._idle.pop() if self._idle else await self._open(offline=True)
+        try:
+            recording = await _unless_crashed(window.tab, _show_archive(window, path, options))
+        except BaseException:
+            await window.close()
+            raise
+        window.uses += 1
+        if window.uses < _TAB_USES:
+            self._idle.append(window)
+        else:
+            await window.close()
+        return recording
+
+    async def visit(self, place: Path | str, options: CaptureOptions) -> Recording:
+        """Record an HTML file or a URL, in a context of its own that is behind a gate."""
+        url, named, settings = _site(place, options) if isinstance(place, str) else (place.as_uri(), [], {})
+        async with Gate([*named, *(options.allow_hosts or ())]) as gate:
+            if not options.offline:  # without a gate, the browser can reach nothing
+                settings["proxy"] = {"server": f"socks5://{GATE_HOST}:{gate.port}", "bypass": "<-loopback>"}
+            window = await self._open(offline=options.offline, **settings)
+            try:
+                await set_window(window.session, options.width)
+                if isinstance(place, Path):
+                    await window.tab.context.route(re.compile("^file:"), partial(_guard_files, place))
+                elif headers := options.header_values():
+                    await _send_headers(window.session, url, headers)
+                visit = Visit(window.tab, window.session, options)
+                recording = await _unless_crashed(window.tab, visit.capture(url))
+            except Error as error:
+                if "ERR_SOCKS" in error.message and gate.failure:
+                    raise Refusal(f"cannot be reached ({gate.failure})") from error
+                raise
+            finally:
+                await window.close()
+        if gate.refused:
+            places = ", ".join(sorted(gate.refused)[:3])
+            recording.warnings.append(f"requests to private addresses need --allow-host: {places}")
+        return recording
+
+    async def _open(self, **settings: Any) -> _Window:
+        browser = await self.start()
+        context = await browser.new_context(no_viewport=True, accept_downloads=False, **settings)
+        try:
+            tab = await context.new_page()
+            return _Window(tab, await context.new_cdp_session(tab))
+        except BaseException:
+            await context.close()
+            raise
+
+
+async def _show_archive(window: _Window, path: Path, options: CaptureOptions) -> Recording:
+    await set_window(window.session, options.width)
+    await window.tab.goto(path.as_uri(), timeout=0)
+    world = await World.enter(window.session)
+    while await world.call("loadingFonts"):
+        await asyncio.sleep(0.01)
+    return await record(window.tab, world, options, live=False)
+
+
+async def _unless_crashed(tab: Tab, work: Coroutine[Any, Any, Recording]) -> Recording:
+    """A crashed renderer never answers, so stop waiting for it."""
+    task = asyncio.ensure_future(work)
+    crash = asyncio.ensure_future(tab.wait_for_event("crash", timeout=0))
+    try:
+        await asyncio.wait([task, crash], return_when=asyncio.FIRST_COMPLETED)
+        if not task.done():
+            raise Refusal("it crashed the browser's renderer")
+        return task.result()
+    finally:
+        task.cancel()
+        crash.cancel()
+        await asyncio.gather(task, crash, return_exceptions=True)
+
+
+def _site(url: str, options: CaptureOptions) -> tuple[str, list[str], dict[str, Any]]:
+    """The URL without its login, the address that it names, and the settings of its context."""
+    parts = urlsplit(url)
+    host = parts.netloc.rpartition("@")[2]
+    settings: dict[str, Any] = {"storage_state": options.storage_state}
+    if parts.username:
+        login = {"username": unquote(parts.username), "password": unquote(parts.password or "")}
+        settings["http_credentials"] = {**login, "origin": f"{parts.scheme}://{host}"}
+    return parts._replace(netloc=host).geturl(), [host if parts.port else f"{host}:443"], settings
+
+
+async def _guard_files(page: Path, route: Route) -> None:
+    """Let a saved page read what is in its own folder or below, hidden files aside."""
+    parts = urlsplit(route.request.url)
+    wanted = Path(os.path.realpath(url2pathname(parts.path).replace("\0", "")))
+    inside = not parts.netloc and wanted.is_relative_to(page.parent) and os.path.isfile(wanted)
+    allowed = inside and not any(name.startswith(".") for name in wanted.relative_to(page.parent).parts)
+    with suppress(Error):  # the tab has closed
+        await (route.continue_() if allowed or wanted == page else route.abort("aborted"))
+
+
+async def _send_headers(session: CDPSession, url: str, headers: dict[str, str]) -> None:
+    """Add headers to requests for the URL's origin. Playwright's own would go to every host, and redirect."""
+    own = urlsplit(url)
+    extra = {name.lower(): value for name, value in headers.items()}
+
+    async def add(event: dict[str, Any]) -> None:
+        reply, to = {"requestId": event["requestId"]}, urlsplit(event["request"]["url"])
+        ports = [part.port or (443 if part.scheme == "https" else 80) for part in (own, to)]
+        same = (to.scheme, ports[1]) == (own.scheme, ports[0]) or (to.scheme, ports) == ("https", [80, 443])
+        if same and to.hostname == own.hostname:
+            merged = {name.lower(): value for name, value in event["request"]["headers"].items()} | extra
+            reply["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
+        with suppress(Error):
+            await session.send("Fetch.continueRequest", reply)
+
+    session.on("Fetch.requestPaused", add)
+    await session.send("Fetch.enable")

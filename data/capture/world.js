@@ -1,0 +1,261 @@
+// Runs in an isolated world, which the page's scripts can neither see nor tamper with.
+// Saved MHTML runs no callbacks, so only `sweep`, `painted` and `watch` may wait for anything.
+globalThis.pagecut = (() => {
+  const undo = [];
+  const unseen = new Set(); // elements that may be waiting to be scrolled to
+  const revealed = new Set();
+  const root = () => document.scrollingElement ?? document.documentElement;
+  const above = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
+  const faded = (style) => style.opacity < 0.05 || style.visibility === "hidden";
+  const jump = (target, top, left) => target.scrollTo({ top, left, behavior: "instant" });
+  const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
+
+  // Every rendered element with its style, through open shadow roots.
+  function rendered() {
+    const found = [];
+    const stack = [document.documentElement];
+    while (stack.length) {
+      const element = stack.pop();
+      const style = getComputedStyle(element);
+      if (style.display === "none") continue;
+      found.push([element, style]);
+      if (element.localName === "svg" || style.contentVisibility === "hidden") continue;
+      if (element.localName === "details" && !element.open) continue;
+      for (const parent of [element, element.shadowRoot])
+        for (let child = parent?.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
+    }
+    return found;
+  }
+
+  function restyle(element, properties) {
+    const before = element.getAttribute("style");
+    undo.push(() => {
+      element.style.cssText = before ?? "";
+      element.getAttribute("style"); // or Chromium writes the attribute back after it is removed
+      if (before === null) element.removeAttribute("style");
+      else element.setAttribute("style", before);
+    });
+    for (const [name, value] of Object.entries(properties)) element.style.setProperty(name, value, "important");
+  }
+
+  function finishAnimations(elements, borrowed) {
+    const scopes = [document, ...elements.map(([element]) => element.shadowRoot).filter(Boolean)];
+    for (const animation of scopes.flatMap((scope) => scope.getAnimations())) {
+      const endless = animation.effect.getComputedTiming().endTime === Infinity;
+      const rate = animation.playbackRate;
+      if (borrowed && (animation.playState === "paused" || animation.timeline !== document.timeline)) continue;
+      if (!endless && rate) animation.finish();
+      else if (!borrowed) animation.cancel();
+      else {
+        animation.playbackRate = 0;
+        undo.push(() => (animation.playbackRate = rate));
+      }
+    }
+  }
+
+  const pageScrolls = () => root().scrollHeight > innerHeight * 1.1;
+
+  // The element that holds the page's content, where the window itself has nothing to scroll.
+  function container(elements) {
+    if (pageScrolls()) return null;
+    let best = null;
+    let most = 0;
+    for (const [element, style] of elements) {
+      if (style.overflowY === "visible" || element === document.documentElement || element === root()) continue;
+      const [width, height] = [element.clientWidth / innerWidth, element.clientHeight / innerHeight];
+      // Hidden overflow is a scroll lock only on a wrapper of the whole page.
+      const scrolls = style.overflowY === "auto" || style.overflowY === "scroll";
+      if (scrolls ? width < 0.4 || height < 0.5 : width < 0.9 || height < 0.9) continue;
+      const hidden = element.scrollHeight - element.clientHeight;
+      if (hidden < 50 || hidden * width <= most || element.closest(DIALOG) || element.localName === "textarea") continue;
+      if (element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) [best, most] = [element, hidden * width];
+    }
+    return best;
+  }
+
+  // Dialogs lock scrolling by fixing the body, or a wrapper of the page, to the window.
+  function unlock(elements) {
+    if (pageScrolls()) return;
+    for (const [element, style] of elements) {
+      if (style.position !== "fixed" || element.closest(DIALOG) || faded(style)) continue;
+      const wraps = element.offsetWidth >= innerWidth * 0.9 && element.offsetHeight > innerHeight * 1.1;
+      if (wraps || element === document.body || element === document.documentElement)
+        restyle(element, { position: "absolute", top: "0" });
+    }
+  }
+
+  // Make the container and its ancestors taller by what it hides. The window keeps its size, and so does 100vh.
+  function unfold(scroller) {
+    const [top, hidden] = [scroller.scrollTop, scroller.scrollHeight - scroller.clientHeight];
+    undo.push(() => jump(scroller, top));
+    jump(scroller, 0);
+    const changes = [];
+    for (const child of scroller.children) {
+      const { height, position } = getComputedStyle(child);
+      if (position !== "fixed" && child.offsetHeight >= scroller.clientHeight / 2) changes.push([child, { height }]);
+    }
+    for (let element = scroller; element; element = above(element)) {
+      const { height, position } = getComputedStyle(element);
+      const taller = { "min-height": `${parseFloat(height) + hidden}px` };
+      changes.push([element, position === "fixed" ? { ...taller, position: "absolute" } : taller]);
+    }
+    for (const change of changes) restyle(...change);
+  }
+
+  // A picture of the whole page shows, below the first screen, things that scrolling never would.
+  function mendFixed(element, style) {
+    if (style.position !== "fixed" || element.offsetParent) return;
+    const box = element.getBoundingClientRect();
+    const fills = box.width >= innerWidth * 0.95 && box.height >= innerHeight * 0.95;
+    if (box.top >= innerHeight - 1 && box.height > 0) restyle(element, { opacity: "0" });
+    else if (fills && style.zIndex < 0 && !element.textContent.trim())
+      restyle(element, { "min-height": `${root().scrollHeight}px` });
+  }
+
+  function maskTyping(element) {
+    const field = element.matches("textarea, input:not([type=checkbox], [type=radio])");
+    if (field ? element.value !== element.defaultValue : element.isContentEditable)
+      restyle(element, { color: "transparent", "-webkit-text-fill-color": "transparent", "text-shadow": "none" });
+  }
+
+  const painted = () =>
+    new Promise((done) => {
+      requestAnimationFrame(() => setTimeout(done));
+      setTimeout(done, 250);
+    });
+
+  let scroller;
+  let watched;
+  return {
+    painted,
+
+    facts() {
+      const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
+      return {
+        url: location.href,
+        title: document.title,
+        type: document.contentType,
+        ready: document.readyState === "complete",
+        elements: document.getElementsByTagName("*").length,
+        forwards: /^\s*[0-3](\.\d*)?\s*[;,]\s*\S/.test(refresh),
+      };
+    },
+
+    // Keep this document, whatever timers and meta tags would replace it with.
+    hold() {
+      globalThis.navigation?.addEventListener("navigate", (event) => event.destination.sameDocument || event.preventDefault());
+    },
+
+    loadImages() {
+      for (const element of document.querySelectorAll("img[loading=lazy i], iframe[loading=lazy i]")) {
+        const before = element.getAttribute("loading");
+        undo.push(() => element.setAttribute("loading", before));
+        element.loading = "eager";
+      }
+    },
+
+    loadingFonts: () => document.fonts.status === "loading",
+
+    loadingImages: () => [...document.images].some((image) => !image.complete),
+
+    // Note what a sweep will scroll and what it may reveal. Gives the height of the content.
+    survey() {
+      const elements = rendered();
+      unlock(elements);
+      scroller = container(elements) ?? root();
+      for (const [element, style] of elements)
+        if (faded(style) && element.getBoundingClientRect().top > innerHeight / 2) unseen.add(element);
+      return scroller.scrollHeight;
+    },
+
+    // Scroll down as a reader would, from `top` for a second at most.
+    async sweep(top, limit) {
+      const screen = Math.min(scroller.clientHeight, innerHeight);
+      const end = () => Math.min(scroller.scrollHeight, limit) - screen;
+      for (const stop = performance.now() + 1000; top < end() && performance.now() < stop; ) {
+        top = Math.min(top + screen * 0.75, end());
+        jump(scroller, top);
+        await painted();
+        for (const element of unseen) {
+          const box = element.getBoundingClientRect();
+          if (box.top > innerHeight || box.bottom < 0) continue;
+          if (!element.getAnimations().length && faded(getComputedStyle(element))) continue;
+          finishAnimations([], true);
+          if (!faded(getComputedStyle(element)) && unseen.delete(element)) revealed.add(element);
+        }
+      }
+      return { top, bottom: top >= end(), height: scroller.scrollHeight };
+    },
+
+    extent: () => scroller.scrollHeight,
+
+    async rewind() {
+      jump(scroller, 0);
+      await painted();
+    },
+
+    // Bring the document to rest in the state that is captured. `restore` takes every change back.
+    still(main, borrowed) {
+      if (!document.documentElement) return null;
+      const elements = rendered();
+      finishAnimations(elements, borrowed);
+      const changes = undo.length;
+      for (const element of revealed) {
+        let floats = false; // such as a back-to-top button, which belongs to the scrolled state
+        for (let up = element; up && !floats; up = above(up)) floats = getComputedStyle(up).position === "fixed";
+        if (!floats && faded(getComputedStyle(element))) restyle(element, { opacity: "1", visibility: "visible", transform: "none" });
+      }
+      // Chromium paints neither of these outside the window.
+      for (const [element] of elements.filter(([, style]) => style.contentVisibility === "auto"))
+        restyle(element, { "content-visibility": "visible", contain: "content" });
+      for (const [element] of elements.filter(([, style]) => style.backgroundAttachment.includes("fixed")))
+        restyle(element, { "background-attachment": "scroll" });
+      if (borrowed) for (const [element] of elements) maskTyping(element);
+      if (main) {
+        const [top, left] = [scrollY, scrollX];
+        undo.unshift(() => jump(window, top, left));
+        jump(window, 0, 0);
+        unlock(elements);
+        const folded = container(elements);
+        if (folded) unfold(folded);
+        for (const [element, style] of elements) mendFixed(element, style);
+      }
+      if (undo.length > changes + main) finishAnimations(elements, borrowed); // the transitions just set off
+      return { width: innerWidth, height: innerHeight, hidden: root().scrollHeight - innerHeight };
+    },
+
+    // Start to note whether anything moves, in every frame that is drawn. `moved` gives the answer.
+    watch() {
+      const elements = rendered().map(([element]) => element);
+      const sample = elements.filter((_, index) => index % Math.ceil(elements.length / 2000) === 0);
+      const layout = () => sample.map((element) => element.getBoundingClientRect()).map((box) => [box.x, box.y, box.width, box.height].map(Math.round)).join();
+      const first = layout();
+      const state = (watched = { moved: false, look: () => (state.moved ||= layout() !== first) });
+      const again = () => watched === state && !state.look() && requestAnimationFrame(again);
+      requestAnimationFrame(again);
+    },
+
+    moved() {
+      const moved = watched.look();
+      watched = null;
+      return moved;
+    },
+
+    restore() {
+      watched = null;
+      while (undo.length) undo.pop()();
+    },
+
+    // RGBA of any CSS colours, by drawing them.
+    colours(values) {
+      const pen = new OffscreenCanvas(values.length, 1).getContext("2d", { willReadFrequently: true });
+      values.forEach((value, x) => {
+        pen.fillStyle = "transparent";
+        pen.fillStyle = value;
+        pen.fillRect(x, 0, 1, 1);
+      });
+      const { data } = pen.getImageData(0, 0, values.length, 1);
+      return values.map((_, x) => [...data.slice(4 * x, 4 * x + 4)]);
+    },
+  };
+})();
