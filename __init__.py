@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from .data.segmentation import Block as Block
     from .data.segmentation import Region as Region
     from .data.segmentation import Segmentation as Segmentation
+    from .export.formats import Exporter as Exporter
     from .export.formats import render as render
     from .inference.segmenter import Segmenter as Segmenter
     from .inference.segmenter import segment as segment
@@ -18,6 +19,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `pagecut --help` does not pay for numpy or a browser.
 _HOMES = {
     "Block": ".data.segmentation",
+    "Exporter": ".export.formats",
     "Page": ".data.page",
     "PagecutError": ".data.errors",
     "Region": ".data.segmentation",
