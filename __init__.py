@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from .data.segmentation import Segmentation as Segmentation
     from .export.formats import Exporter as Exporter
     from .export.formats import render as render
+    from .inference.batch import segment_batch as segment_batch
     from .inference.segmenter import Segmenter as Segmenter
     from .inference.segmenter import segment as segment
+    from .inference.segmenter import segment_async as segment_async
 
 __version__ = "0.1.0"
 
@@ -27,6 +29,8 @@ _HOMES = {
     "Segmenter": ".inference.segmenter",
     "render": ".export.formats",
     "segment": ".inference.segmenter",
+    "segment_async": ".inference.segmenter",
+    "segment_batch": ".inference.batch",
 }
 
 

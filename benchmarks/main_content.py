@@ -6,6 +6,10 @@
 `labelled` scores against the blocks of importance 3 in a folder of labelled pages. `unstyled` scores against
 the main text of articles in the Web Content Extraction Benchmark (Murrough Foley, CC BY 4.0), whose HTML was
 saved without its style sheets. Pages are rendered offline, once: a second run reads the cache.
+
+`--method labels` exports the labelled blocks themselves, which shows what the format alone loses. The unstyled
+articles come in two samples of different sites: look into `development`, and report `figure`.
+Needs `pip install trafilatura`.
 """
 
 import argparse
@@ -23,12 +27,15 @@ from urllib.parse import urlsplit
 import trafilatura
 from rich.progress import track
 
-from pagecut import Page, PagecutError, Segmenter
+from pagecut import Page, PagecutError
+from pagecut.data.browser import CaptureOptions
 from pagecut.data.files import write_atomic
+from pagecut.data.inputs import Loader
 from pagecut.data.labels import Labels, labelled_folders
 from pagecut.data.page import CAPTURE_FILE
 from pagecut.evaluation.shingles import ShingleScore, shingle_score
 from pagecut.export.formats import render
+from pagecut.inference.methods import METHODS, Method, load_method
 
 SAMPLE = 60  # articles in each of the two unstyled samples
 SAMPLES = ("figure", "development")
@@ -74,17 +81,24 @@ def unstyled(options: argparse.Namespace) -> Iterator[Case]:
         yield Case(site, source, html, text)
 
 
-def measure(case: Case, segmenter: Segmenter, cache: Path) -> dict[str, ShingleScore]:
+def measure(case: Case, method: Method | None, loader: Loader, cache: Path) -> dict[str, ShingleScore]:
+    """Without a `method`, the labels are the segmentation."""
     folder, truth = cache / case.name, case.truth
     try:
         if not (folder / CAPTURE_FILE).exists():
-            segmenter.loader.load(case.source).save(folder)
-        ours = str(render(segmenter.segment(folder), "text"))
+            loader.load(case.source).save(folder)
+        page = Page.load(folder)
+        result = method(page, 0.5) if method else None
+        if isinstance(truth, Labels):
+            true = truth.on(page)
+            result = result or true
+            truth = "\n".join(block.text for block in true.blocks if block.importance == 3)
+        ours = str(render(result, "text"))
     except PagecutError as error:
+        if isinstance(truth, Labels):
+            raise
         print(f"scored 0: {error}")
         ours = ""
-    if isinstance(truth, Labels):
-        truth = "\n".join(block.text for block in truth.on(Page.load(folder)).blocks if block.importance == 3)
     theirs = trafilatura.extract(case.html, include_comments=False) or ""
     return {"pagecut": shingle_score(ours, truth), "trafilatura": shingle_score(theirs, truth)}
 
@@ -96,19 +110,24 @@ def main() -> None:
     parser.add_argument("--cache", type=Path, required=True, help="where captures are kept")
     parser.add_argument("--sample", choices=SAMPLES, default=SAMPLES[0], help="which unstyled articles")
     parser.add_argument("--leave-out", type=Path, help="a file of sites that no sample may hold")
-    parser.add_argument("--method", default="network")
+    parser.add_argument("--method", choices=(*METHODS, "labels"), default="network")
     parser.add_argument("--weights", type=Path)
     parser.add_argument("--limit", type=int, help="stop after this many pages")
-    parser.add_argument("--pages", action="store_true", help="print each page's F1")
+    parser.add_argument("--pages", action="store_true", help="print each page's scores")
     options = parser.parse_args()
+    if (options.mode, options.method) == ("unstyled", "labels"):
+        parser.error("the unstyled articles have no labelled blocks")
+    method = None if options.method == "labels" else load_method(options.method, options.weights)
 
     cases = list({"labelled": labelled, "unstyled": unstyled}[options.mode](options))[: options.limit]
     scores = []
-    with Segmenter(options.method, weights=options.weights, offline=True) as segmenter:
+    with Loader(CaptureOptions(offline=True)) as loader:
         for case in track(cases, "Extracting", transient=True):
-            scores.append(measure(case, segmenter, options.cache))
+            scores.append(measure(case, method, loader, options.cache))
             if options.pages:
-                print(f"{case.name:40}", *(f"{score.f1:.3f}" for score in scores[-1].values()))
+                print(
+                    f"{case.name:40}", *(f"{value:.3f}" for score in scores[-1].values() for value in score)
+                )
     print(f"{len(scores)} pages, trafilatura {trafilatura.__version__}\n{'':12} precision recall     F1")
     for name in scores[0]:
         means = map(statistics.fmean, zip(*(page[name] for page in scores), strict=True))

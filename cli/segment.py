@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -11,29 +11,56 @@ from ..export.names import FORMAT_NAMES
 from . import options
 from .console import progress, say
 
+if TYPE_CHECKING:
+    from ..inference.manifest import Record
+
+_REASONS_SHOWN = 20
 SOME_FAILED = 3  # exit status; 1 is for a run in which nothing worked, 2 for wrong usage
 
 
 def command(
     inputs: options.Inputs,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="DIR", help="Write files here, not to standard output.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="DIR", help="Write files here, not to standard output."),
     ] = None,
     formats: Annotated[
         str, typer.Option("--format", "-f", help=f"One or more, with commas: {', '.join(FORMAT_NAMES)}.")
     ] = "json",
-    roles: Annotated[str | None, typer.Option(help="Export only these roles of block or region, with commas.")] = None,
+    roles: Annotated[
+        str | None, typer.Option(help="Export only these roles of block or region, with commas.")
+    ] = None,
     min_importance: Annotated[
         int | None, typer.Option(help="Export only blocks this important: 1 noise, 2 useful, 3 main content.")
     ] = None,
-    method: Annotated[str, typer.Option(help="network, or a classic: vips, block-fusion, xy-cut, dom.")] = "network",
+    method: Annotated[
+        str, typer.Option(help="network, or a classic: vips, block-fusion, xy-cut, dom.")
+    ] = "network",
     granularity: Annotated[
         float, typer.Option(help="From 0, a few coarse blocks, to 1, single cards and paragraphs.")
     ] = 0.5,
     weights: Annotated[Path | None, typer.Option(help="A weights folder made by `pagecut train`.")] = None,
     device: Annotated[str, typer.Option(help="cpu, cuda, cuda:N or auto.")] = "cpu",
-    workers: Annotated[int | None, typer.Option(min=1, help="Pages at a time. Default: cores + 1, up to 8.")] = None,
+    workers: Annotated[
+        int | None, typer.Option(min=1, help="Pages at a time. Default: cores + 1, up to 8.")
+    ] = None,
     per_host: Annotated[int, typer.Option(min=1, help="Pages at a time from one host.")] = 2,
+    reuse: Annotated[
+        bool,
+        typer.Option(
+            "--reuse", help="Keep the results of URLs from a run that ended, and retry only failures."
+        ),
+    ] = False,
+    table: Annotated[
+        str | None,
+        typer.Option(help="Also gather the results as jsonl or parquet, with a row for each page."),
+    ] = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="ADDRESS", help="Work on a Ray cluster: HOST:PORT, auto, or local to start one."
+        ),
+    ] = None,
     width: options.Width = 1366,
     offline: options.Offline = False,
     scale: options.Scale = None,
@@ -54,51 +81,75 @@ def command(
       pagecut segment shot.png -o out -f json,overlay     out/shot.json, out/shot.overlay.png
       pagecut segment urls.txt -o out -f html             a viewer for each page, and an index
     """
+    settings: dict[str, Any] = {
+        "method": method,
+        "granularity": granularity,
+        "weights": weights,
+        "device": device,
+    }
+    settings |= {"width": width, "offline": offline, "scale": scale, "timeout": timeout, "headers": headers}
+    settings |= {"max_height": max_height, "storage_state": storage_state, "allow_hosts": allow_hosts}
+    if not output:
+        if ray or table:
+            raise typer.BadParameter("--ray and --table need a folder; name one with -o")
+        return _print(inputs, formats, roles, min_importance, settings)
+
+    from ..inference.batch import segment_batch
+
+    try:
+        records = segment_batch(
+            inputs,
+            output,
+            formats,
+            roles=roles,
+            min_importance=min_importance,
+            table=table,
+            workers=workers,
+            per_host=per_host,
+            reuse=reuse,
+            ray=ray,
+            progress=progress,
+            **settings,
+        )
+    except KeyboardInterrupt:
+        say("pagecut: interrupted; the same command goes on from here")
+        raise
+    _report(records, output)
+
+
+def _print(
+    inputs: list[str], formats: str, roles: str | None, min_importance: int | None, settings: dict[str, Any]
+) -> None:
     from ..data.errors import PagecutError
     from ..data.listing import expand
-    from ..export.formats import Exporter, render, stream_format
-    from ..inference.batch import segment_batch
-    from ..inference.segmenter import Segmenter
+    from ..export.formats import render, stream_format
+    from ..export.selection import Filter
+    from ..inference.segmenter import segment
 
     pages = expand(inputs)
-    exporter = Exporter(output or ".", formats, roles, min_importance)
-    if not output:
-        if len(pages) > 1:
-            raise PagecutError(f"{len(pages)} pages need a folder; name one with -o")
-        formats = stream_format(formats)
-        if formats == "overlay" and sys.stdout.isatty():
-            raise PagecutError("an overlay is a picture; name a folder with -o, or redirect the output")
-    segmenter = Segmenter(
-        method,
-        granularity,
-        weights,
-        device,
-        width=width,
-        offline=offline,
-        scale=scale,
-        timeout=timeout,
-        max_height=max_height,
-        storage_state=storage_state,
-        headers=headers,
-        allow_hosts=allow_hosts,
-    )
-    with segmenter:
-        if not output:
-            result = segmenter.segment(pages[0].source)
-            content = render(result, formats, roles, min_importance)
-            sys.stdout.buffer.write(content if isinstance(content, bytes) else content.rstrip("\n").encode() + b"\n")
-            for warning in result.warnings:
-                say(f"pagecut: {result.source}: {warning}")
-            return
-        records = segment_batch(segmenter, pages, exporter, workers, per_host, progress)
+    if len(pages) > 1:
+        raise PagecutError(f"{len(pages)} pages need a folder; name one with -o")
+    if stream_format(formats) == "overlay" and sys.stdout.isatty():
+        raise PagecutError("an overlay is a picture; name a folder with -o, or redirect the output")
+    Filter(roles, min_importance)  # so that a misspelt role is told before the page is opened
+    result = segment(pages[0].source, **settings)
+    content = render(result, formats, roles, min_importance)
+    sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
+    sys.stdout.buffer.flush()
+    for warning in result.warnings:
+        say(f"pagecut: {result.source}: {warning}")
 
-    for record in records:
-        if record.reason:
-            say(f"pagecut: {record.reason}" if record.status == "failed" else f"pagecut: {record.source}: {record.reason}")
+
+def _report(records: "list[Record]", output: Path) -> None:
+    troubled = sorted((record for record in records if record.reason), key=lambda record: record.status)
+    for record in troubled[:_REASONS_SHOWN]:
+        say(f"pagecut: {record.source}: {record.reason}")
+    if len(troubled) > _REASONS_SHOWN:
+        say(f"pagecut: and {len(troubled) - _REASONS_SHOWN} more; see {output / 'manifest.jsonl'}")
     counts = Counter(record.status for record in records)
-    if len(records) > 1:
-        say(f"{counts['done']} done, {counts['partial']} partial, {counts['failed']} failed; results are in {output}")
-    elif records[0].files:
-        say(f"Wrote {', '.join(str(output / file) for file in records[0].files[:4])}" + " and more" * (len(records[0].files) > 4))
+    if len(records) > 1 or not counts["failed"]:
+        reused = sum(record.reused for record in records)
+        tally = ", ".join(f"{counts[status]} {status}" for status in ("done", "partial", "failed"))
+        say(tally + f" ({reused} kept from an earlier run)" * bool(reused) + f"; results are in {output}")
     if counts["failed"]:
         raise typer.Exit(1 if counts["failed"] == len(records) else SOME_FAILED)

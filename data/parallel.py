@@ -22,13 +22,13 @@ def cores() -> int:
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T], workers: int) -> Iterator[R]:
-    """Yield results as they finish. Items are taken only as workers come free, so memory stays flat."""
+    """Yield results as they finish. Only a few items are taken ahead, so memory stays flat."""
     pool = ThreadPoolExecutor(workers)
     running: set[Future[R]] = set()
     try:
         for item in items:
             running.add(pool.submit(work, item))
-            if len(running) == workers:
+            if len(running) == 2 * workers:  # workers go on while the caller handles a result
                 done, running = wait(running, return_when=FIRST_COMPLETED)
                 yield from (future.result() for future in done)
         yield from (future.result() for future in as_completed(running))

@@ -54,13 +54,19 @@ class Exporter:
         """Write one page's files, whose names start with `name`; none if a format cannot be made."""
         stem = self._stem(name)
         files: dict[str, str | bytes] = {}
+        earlier: set[Path] = set()
         for format in self.formats:
             selection, module = _select(segmentation, format, self.filter), _module(format)
             if suffix := FORMATS[format].suffix:
                 files[stem + suffix] = module.render(selection)
             if hasattr(module, "files"):
                 files |= module.files(selection, stem)
-        return self._save(files)
+            if hasattr(module, "earlier"):
+                earlier.update(module.earlier(self.folder, stem))
+        written = self._save(files)
+        for path in earlier.difference(written):
+            path.unlink(missing_ok=True)
+        return written
 
     def finish(self, names: Iterable[str]) -> list[Path]:
         """Write the files that the pages called `names` share, from what `write` left in the folder."""

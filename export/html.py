@@ -56,7 +56,7 @@ def files(selection: Selection, stem: str) -> dict[str, str | bytes]:
         "roles": [entry.block.role for entry in selection.entries],
         "warnings": whole.warnings,
     }
-    return {thumbnail: jpeg(_thumbnail(selection), 80), **part(stem, "html", card)}
+    return {thumbnail: jpeg(_thumbnail(selection)), **part(stem, "html", card)}
 
 
 def finish(folder: Path, stems: list[str]) -> dict[str, str]:
@@ -81,7 +81,10 @@ def _thumbnail(selection: Selection) -> np.ndarray:
     small = cv2.resize(top, (width, max(round(len(top) * scale), 1)), interpolation=cv2.INTER_AREA)
     for number, _, block in selection.entries:
         rings = [(np.array(ring) * scale).astype(np.int32) for rings in block.polygon for ring in rings]
-        cv2.polylines(small, rings, True, ImageColor.getrgb(block_colour(block.role, number)), 2)
+        colour = ImageColor.getrgb(block_colour(block.role, number))
+        if block.box[1] < len(top):
+            small = cv2.addWeighted(small, 0.86, cv2.fillPoly(small.copy(), rings, colour), 0.14, 0)
+            cv2.polylines(small, rings, True, colour, 1, cv2.LINE_AA)
     return small
 
 

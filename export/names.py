@@ -7,6 +7,7 @@ class Format(NamedTuple):
     """A format is written by the module of its name, whose functions take a `Selection`.
 
     `render` gives the page's one file, and `files` any others. `finish` gives a batch's shared files.
+    `earlier` finds a former run's files that the new ones replace under other names.
     """
 
     suffix: str | None  # of the file that `render` fills; None where the format is several files

@@ -11,6 +11,7 @@ from .pictures import clipped, mask, png
 from .selection import Entry, Filter, Selection
 
 _TINT = 0.09  # how much of its colour a block's inside takes
+_EDGE = 48  # the step in brightness from one pixel to the next that counts as ink
 _SMOOTH = 3  # labels are drawn this many times too large, then shrunk
 
 
@@ -27,23 +28,44 @@ def _draw(page: Page, entries: list[Entry]) -> np.ndarray:
     unit = max(page.width / 1366, 0.7)  # marks grow with the page, so they survive the same shrinking
     pixels = page.screenshot.copy()
     colours = [ImageColor.getrgb(block_colour(entry.block.role, entry.number))[:3] for entry in entries]
-    for entry, colour in zip(entries, colours, strict=True):
-        _outline(pixels, entry.block, colour, round(3 * unit))
+    width = round(3 * unit)
+    frames = _frames([entry.block for entry in entries], width + 1, page)
+    for frame, colour in zip(frames, colours, strict=True):
+        _outline(pixels, frame, colour, width)
     image = Image.fromarray(pixels)
     font = ImageFont.load_default(17 * unit * _SMOOTH)
     taken: list[Box] = []
-    for entry, colour in zip(entries, colours, strict=True):
+    for entry, frame, colour in zip(entries, frames, colours, strict=True):
         label = _label(entry.block.role or str(entry.number), entry.block.importance, colour, font)
-        taken.append(_place(label.size, entry.block, taken, image.size))
+        taken.append(_place(label.size, frame, taken, page.screenshot))
         image.paste(label, taken[-1][:2], label)
     return np.array(image)
 
 
+def _frames(blocks: list[Block], margin: int, page: Page) -> list[Block]:
+    """The blocks grown by up to `margin`, so that their lines hide no letters. Neighbours share a gap."""
+    boxes = np.array([clipped(block.box, page.width, page.height) for block in blocks])
+    frames = []
+    for block, box in zip(blocks, boxes, strict=True):
+        gaps = np.hstack([box[:2] - boxes[:, 2:], boxes[:, :2] - box[2:]])  # [blocks, 4] beyond each side
+        facing = np.tile(np.maximum(gaps[:, :2], gaps[:, 2:])[:, ::-1] < 0, 2) & (gaps >= 0)
+        room = np.where(facing, gaps // 2, margin).min(axis=0, initial=margin)
+        grown = (box + room * (-1, -1, 1, 1)).tolist()
+        xs, ys = (dict(zip(block.box[axis::2], grown[axis::2], strict=True)) for axis in (0, 1))
+        polygon = [
+            [[(xs.get(x, x), ys.get(y, y)) for x, y in ring] for ring in part] for part in block.polygon
+        ]
+        frames.append(
+            block.model_copy(update={"box": clipped(grown, page.width, page.height), "polygon": polygon})
+        )
+    return frames
+
+
 def _outline(pixels: np.ndarray, block: Block, colour: tuple[int, ...], width: int) -> None:
     """Tint the block and line its edge on the inside, so that blocks which touch both show."""
-    left, top, right, bottom = box = clipped(block.box, pixels.shape[1], pixels.shape[0])
+    left, top, right, bottom = block.box
     view = pixels[top:bottom, left:right]
-    inside = mask(block.polygon, box).astype(np.uint8)
+    inside = mask(block.polygon, block.box).astype(np.uint8)
 
     def shrunk(by: int) -> np.ndarray:
         return cv2.erode(inside, np.ones((2 * by + 1,) * 2, np.uint8), borderValue=(0,))
@@ -74,20 +96,23 @@ def _label(
     return label.reduce(_SMOOTH)
 
 
-def _place(size: tuple[int, int], block: Block, taken: list[Box], page: tuple[int, int]) -> Box:
-    """Where a label goes: by the block's top left corner, and clear of other labels if it can be."""
+def _place(size: tuple[int, int], block: Block, taken: list[Box], pixels: np.ndarray) -> Box:
+    """Where a label goes: on the block's top left corner, unless another hides fewer labels and less ink."""
     width, height = size
     corners = [point for part in block.polygon for point in part[0]] or [block.box[:2]]
-    x, y = min(corners, key=lambda point: point[::-1])
-    bottom, overlap = block.box[3], height // 7
-    above, within, below = y - height + overlap, y, bottom - overlap
-    # Above the block it hides none of the block; at the page's top edge a low block has it underneath.
-    tops = [above, within, below] if above >= 0 else [below, within] if bottom - y < 3 * height else [within]
+    x, y = (max(value, 0) for value in min(corners, key=lambda point: point[::-1]))
+    right = min(max(point[0] for point in corners if point[1] <= y), block.box[2]) - width
+    overlap = height // 7
+    above, below = y - height + overlap, block.box[3] - overlap
+    starts = [(x, above), (x, y), (right, above), (right, y), (x, below)]
+
+    def cost(box: Box) -> float:
+        covers = sum(box[0] < b[2] and b[0] < box[2] and box[1] < b[3] and b[1] < box[3] for b in taken)
+        steps = np.abs(np.diff(pixels[box[1] : box[3], box[0] : box[2], 1].astype(np.int16)))
+        return covers + np.count_nonzero(steps > _EDGE) / (width * height) + 0.008 * places.index(box)
+
     places = []
-    for left in (x, block.box[2] - width):
-        for top in tops:
-            left, top = max(min(left, page[0] - width), 0), max(min(top, page[1] - height), 0)
-            places.append((left, top, left + width, top + height))
-    return min(
-        places, key=lambda a: sum(a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3] for b in taken)
-    )
+    for left, top in starts:
+        left, top = max(min(left, pixels.shape[1] - width), 0), max(min(top, len(pixels) - height), 0)
+        places.append((left, top, left + width, top + height))
+    return min(places, key=cost)

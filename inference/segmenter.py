@@ -1,19 +1,23 @@
 """The public way to segment: any input in, a Segmentation out."""
 
+import asyncio
 import hashlib
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from .. import __version__
 from ..data.browser import CaptureOptions
 from ..data.errors import PagecutError
-from ..data.inputs import Loader, Source
+from ..data.inputs import Loader, Source, load_async
 from ..data.segmentation import Segmentation
 from .methods import Method, load_method
 
+if TYPE_CHECKING:
+    from playwright import async_api
+
 
 class Segmenter:
-    """Segments page after page, keeping the browser and the model warm.
+    """Segments page after page, keeping the browser and the model warm. Threads and tasks may share one.
 
     `granularity` runs from 0 (a few coarse blocks) to 1 (single cards and paragraphs).
     Other keywords are the fields of `CaptureOptions`, such as `width` and `offline`.
@@ -29,13 +33,21 @@ class Segmenter:
     ) -> None:
         if not 0 <= granularity <= 1:
             raise PagecutError(f"granularity must be from 0 to 1, not {granularity}")
-        self.granularity, self._name, self._weights = granularity, method, weights
-        self.method: Method = load_method(method, weights, device)
+        self.granularity, self._name, self._weights = float(granularity), method, weights
         self.loader = Loader(CaptureOptions(**capture))
+        self.method: Method = load_method(method, weights, device)
 
     def segment(self, source: Source) -> Segmentation:
         """Segment a URL, a saved page, a capture folder, a screenshot or an open Playwright page."""
         return self.method(self.loader.load(source), self.granularity)
+
+    async def segment_async(self, source: "Source | async_api.Page") -> Segmentation:
+        """The same without blocking the event loop. It also takes a page of Playwright's async API."""
+        from playwright import async_api
+
+        if isinstance(source, async_api.Page):
+            source = await load_async(source, self.loader.options)
+        return await asyncio.to_thread(self.segment, source)
 
     @property
     def fingerprint(self) -> str:
@@ -65,3 +77,12 @@ def segment(source: Source, **options: Any) -> Segmentation:
     """Segment one page. The options are those of `Segmenter`."""
     with Segmenter(**options) as segmenter:
         return segmenter.segment(source)
+
+
+async def segment_async(source: "Source | async_api.Page", **options: Any) -> Segmentation:
+    """`segment` for async code, such as an open page of Playwright's async API."""
+    segmenter = await asyncio.to_thread(Segmenter, **options)
+    try:
+        return await segmenter.segment_async(source)
+    finally:
+        await asyncio.to_thread(segmenter.close)

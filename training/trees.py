@@ -49,7 +49,7 @@ def examples(
         values = node_features(skeleton, view, chances, None)
         arrays = {"features": values.astype(np.float16), "links": links(skeleton.tree)}
         yield Example(
-            sample.site, _NO_TOKENS, arrays | node_targets(skeleton, truth.owners(skeleton.content), truth)
+            _NO_TOKENS, arrays | node_targets(skeleton, truth.owners(skeleton.content), truth)
         )
 
 

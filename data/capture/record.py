@@ -92,7 +92,7 @@ async def record(
 
 
 async def _unfold_frame(session: CDPSession, window: dict[str, int], frames: list[tuple[Any, World]]) -> None:
-    """Where the page is mostly one frame that scrolls, as in a frameset, make the window tall enough for it."""
+    """Where the page is mostly one frame that scrolls, as in a frameset, make the window as tall as it."""
     for size, world in frames:
         if size["hidden"] > 0 and size["width"] * size["height"] > 0.4 * window["width"] * window["height"]:
             await set_window(session, window["width"], min(window["height"] + size["hidden"], _TILE * 2))

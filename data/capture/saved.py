@@ -1,4 +1,4 @@
-"""Saved pages: bringing them into the form that Chromium opens, and finding the address that they came from."""
+"""Saved pages: bringing them into a form that Chromium opens, and finding the address they came from."""
 
 import re
 from collections.abc import Iterator

@@ -81,10 +81,6 @@ def read_nodes(recording: Recording) -> Nodes:
     visible &= ~_hidden(tree, layout, tag, position, columns["attributes"])
     visible &= element | np.array([bool(text.strip()) for text in columns["text"]])
 
-    background = style("background-color", lambda value: rgba(value, recording.colours)) * element[:, None]
-    # The body's colour fills the whole window, unless the root has one of its own.
-    for body in np.flatnonzero((tag == "body") & (background[tree.parent, 3] == 0)):
-        background[tree.parent[body]] = background[body]
     return Nodes.from_columns(
         **columns,
         box=np.where(visible[:, None], box, 0),
@@ -96,7 +92,7 @@ def read_nodes(recording: Recording) -> Nodes:
         font_size=style("font-size", number) * zoom,
         font_weight=style("font-weight", lambda value: number(value, 400)),
         color=style("color", lambda value: rgba(value, recording.colours)),
-        background=background,
+        background=style("background-color", lambda value: rgba(value, recording.colours)) * element[:, None],
         background_image=element & style("background-image", lambda value: "url(" in value),
         border=border,
     )
@@ -127,7 +123,7 @@ def _clip(
     holds_all |= layout.style("contain", lambda value: any(word in value for word in _PAINT_CONTAINED))
     for row, window in layout.windows.items():
         own[row], holds_all[row] = window, True
-    # A node's kind is 0 in the flow, 1 if absolute and 2 if fixed. It is clipped by the ancestors that hold it.
+    # A node's kind is 0 in the flow, 1 if absolute and 2 if fixed. The ancestors that hold it clip it.
     kind = (position == "absolute") + 2 * (position == "fixed")
     holds = np.stack([np.ones(len(tree), bool), holds_all | (position != "static"), holds_all], 1)
     window = np.tile(page, (len(tree), 1))  # [N, 4] what limits the node itself

@@ -20,9 +20,9 @@ def test_the_overlay_outlines_a_shape_and_leaves_its_hole():
     before = result.page.screenshot.copy()
     after = draw(result.page, result)
     colour = ImageColor.getrgb(ROLE_COLOURS["text"])
-    assert (after[149, 20:180] == colour).all() and (after[80:120, 59] == colour).all()
-    assert (after[80:120, 60:140] == before[80:120, 60:140]).all() and (after[150:] == before[150:]).all()
-    assert (after[25:38, 20:60] == colour).all(axis=2).mean() > 0.4  # the label
+    assert (after[153, 20:180] == colour).all() and (after[80:120, 59] == colour).all()
+    assert (after[80:120, 60:140] == before[80:120, 60:140]).all() and (after[154:] == before[154:]).all()
+    assert (after[21:34, 16:56] == colour).all(axis=2).mean() > 0.4  # the label
     assert (result.page.screenshot == before).all()
     assert (np.array(Image.open(BytesIO(render(result, "overlay")))) == after).all()
 
@@ -31,7 +31,24 @@ def test_the_overlay_takes_blocks_without_roles_and_beyond_the_page():
     result = bare([shapely.box(-9, -9, 50, 50), shapely.box(150, 100, 900, 900), shapely.box(70, 70, 71, 71)])
     after = draw(result.page, result)
     assert after.shape == (160, 200, 3)
-    assert (after[49, 30:50] == after[49, 49]).all() and (after[49, 49] != after[159, 199]).any()
+    assert (after[53, 30:50] == after[53, 49]).all() and (after[53, 49] != after[159, 199]).any()
+
+
+def test_lines_and_labels_hide_no_ink_where_there_is_room():
+    result = bare([shapely.box(10, 30, 190, 60), shapely.box(10, 60, 190, 120)], role="text")
+    pixels, colour = result.page.screenshot, ImageColor.getrgb(ROLE_COLOURS["text"])
+    pixels[:] = 255
+    pixels[36:54, 10:80:2] = pixels[66:114, 10:190:2] = 0
+    after = draw(result.page, result)
+    assert after[(pixels == 0).all(axis=2)].max() < 20
+    assert (after[57:63, 100] == colour).all()  # blocks that touch each keep a line
+
+
+def test_crops_of_an_earlier_run_go_and_other_files_stay(tmp_path):
+    exporter = Exporter(tmp_path, "crops")
+    exporter.write("shot", bare(random_shapes(0)))
+    (mine := tmp_path / "shot.crops" / "mine.png").touch()
+    assert {*exporter.write("shot", bare([RING], role="text")), mine} == set(mine.parent.iterdir())
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -1,0 +1,144 @@
+"""Running a batch's pages on Ray Data actors. They hand their files back, and only the driver writes."""
+
+import logging
+import os
+import pickle
+import secrets
+import time
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+from unittest.mock import patch
+
+from ..data.errors import PagecutError, first_problem
+from ..export.formats import Exporter
+from .job import Outcome, Task, run
+from .segmenter import Segmenter
+
+_BLOCK_PAGES = 16  # at most, in one Ray task; they reach the manifest together
+_RETRIES = 3  # of a task whose actor died
+
+
+def on_cluster(
+    address: str,
+    tasks: list[Task],
+    options: dict[str, Any],
+    fingerprint: str,
+    exporter: Exporter,
+    workers: int | None,
+    per_host: int,
+) -> Generator[Outcome, None, None]:
+    """One outcome for each task. `options` make each actor's Segmenter, which must have `fingerprint`."""
+    if options.get("device", "cpu") != "cpu":
+        raise PagecutError("--ray works on the cluster's CPUs, so it takes no --device")
+    with connected(address) as ray:
+        workers = min(workers or max(int(ray.cluster_resources().get("CPU", 1)), 1), len(tasks))
+        hosts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(Hosts).remote(per_host)
+        rows = [{"task": pickle.dumps(task)} for task in tasks]
+        blocks = min(len(rows), max(-(-len(rows) // _BLOCK_PAGES), 16 * workers))
+        pages = ray.data.from_items(rows, override_num_blocks=blocks)
+        context = pages.context
+        context.max_errored_blocks = -1  # a page that kills every actor must not end the run
+        context.enable_progress_bars = context.print_on_execution_start = False
+        results = pages.map(
+            Actor,
+            fn_constructor_args=(os.getcwd(), options, fingerprint, exporter, hosts),
+            # The pool grows while CPUs are free, so a busy or small cluster still works.
+            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
+            num_cpus=1,
+            max_task_retries=_RETRIES,
+        )
+        waiting = {task.item.name: task for task in tasks}
+        try:
+            for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
+                for outcome in map(pickle.loads, batch["outcome"]):
+                    if waiting.pop(outcome.record.name, None):
+                        yield outcome
+        except ray.exceptions.RayError as error:
+            cause = str(error).strip().rpartition("\n")[2]  # the end of a remote traceback
+            raise PagecutError(f"{address}: the cluster's workers failed ({cause})") from error
+        for task in waiting.values():
+            yield Outcome.failure(task, f"its Ray worker died {_RETRIES + 1} times")
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Any]:
+    """The module `ray`, joined to a cluster. One that the program has joined already is left as it is."""
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    if address == "local":  # on loopback only, and closed to the machine's other users
+        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        os.environ.setdefault("RAY_AUTH_MODE", "token")
+        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
+    try:
+        import ray
+        import ray.data
+        from ray._private.node import Node
+    except ImportError as error:
+        raise PagecutError("--ray needs Ray, which comes with pagecut[ray]") from error
+    if ray.is_initialized():
+        yield ray
+        return
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    try:
+        # Even with the dashboard and usage statistics off, a head's API server asks three clouds' metadata
+        # addresses where it runs. Ray has no setting to leave that process out, and Ray Data does not need it.
+        with patch.object(Node, "start_api_server"):
+            ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.CRITICAL)
+    except Exception as error:  # Ray's ways of failing to connect share no base
+        raise PagecutError(f"{address}: cannot join this Ray cluster ({first_problem(error)})") from error
+    try:
+        yield ray
+    finally:
+        ray.shutdown()
+
+
+class Hosts:
+    """The limit for each host, across all actors. A turn runs out, as its holder may have been killed."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = limit
+        self.turns: defaultdict[str, dict[str, float]] = defaultdict(dict)  # by host and page, when each ends
+
+    def enter(self, host: str, page: str, seconds: float) -> bool:
+        now = time.monotonic()
+        self.turns[host] = {
+            other: end for other, end in self.turns[host].items() if end > now and other != page
+        }
+        if free := len(self.turns[host]) < self.limit:
+            self.turns[host][page] = now + seconds
+        return free
+
+    def leave(self, host: str, page: str) -> None:
+        self.turns[host].pop(page, None)
+
+
+class Actor:
+    """Keeps a browser and the model warm, and takes one page at a time."""
+
+    def __init__(
+        self, folder: str, options: dict[str, Any], fingerprint: str, exporter: Exporter, hosts: Any
+    ) -> None:
+        with suppress(OSError):  # relative paths start where the driver is; URLs need no such folder
+            os.chdir(folder)
+        self.segmenter, self.exporter, self.hosts = Segmenter(**options), exporter, hosts
+        if self.segmenter.fingerprint != fingerprint:
+            raise PagecutError("this machine has another pagecut or other weights than the driver")
+
+    def __call__(self, row: dict[str, Any]) -> dict[str, bytes]:
+        return {
+            "outcome": pickle.dumps(run(pickle.loads(row["task"]), self.segmenter, self.exporter, self.turn))
+        }
+
+    @contextmanager
+    def turn(self, task: Task) -> Iterator[None]:
+        import ray
+
+        while not ray.get(
+            self.hosts.enter.remote(task.host, task.item.name, self.segmenter.loader.options.timeout)
+        ):
+            time.sleep(0.05)
+        try:
+            yield
+        finally:
+            self.hosts.leave.remote(task.host, task.item.name)
