@@ -5,6 +5,7 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
@@ -31,9 +32,13 @@ class Input:
         return name_of(self.source)
 
 
-def expand(inputs: list[str]) -> list[Input]:
-    """Open folders, lists of addresses and `-`. A missing page is kept, to fail alone when it is loaded."""
-    sources = list(dict.fromkeys(source for text in inputs for source in _sources(text)))
+def expand(inputs: list[str], leave_out: Path | None = None) -> list[Input]:
+    """Open folders, lists of addresses and `-`. A missing page is kept, to fail alone when it is loaded.
+
+    The search of a folder does not go down into `leave_out`, which is where the results are written.
+    """
+    leave_out = leave_out and leave_out.resolve()
+    sources = list(dict.fromkeys(source for text in inputs for source in _sources(text, leave_out)))
     stems = [_stem(source) for source in sources]
     reserved = {_fold(stem) for stem in stems}
     numbers: dict[str, int] = {}
@@ -50,16 +55,26 @@ def expand(inputs: list[str]) -> list[Input]:
     return found
 
 
-def _sources(text: str) -> list[str | Path | bytes]:
+def page_folder_of(source: str | Path | bytes) -> Path | None:
+    """The folder that is the page at `source`, whether that names the folder or the saved page in it."""
+    if isinstance(source, bytes) or not (path := _path(source)):
+        return None
+    path = Path(os.path.abspath(path))
+    with suppress(OSError):  # loading the page will report it
+        folder = path.parent if path == saved_page_in(path.parent) else path
+        return folder if is_page_folder(folder) else None
+
+
+def _sources(text: str, leave_out: Path | None) -> list[str | Path | bytes]:
     if text == "-":
         content = sys.stdin.buffer.read()
         return [content] if kind_of(content) else [*_listed(content, name_of(content), Path())]
     path = _path(text)
-    if path and path.is_dir() and not is_page_folder(path):
-        if pages := list(_pages_under(path)):
+    if path and os.path.isdir(path) and not is_page_folder(path):
+        if pages := list(_pages_under(path, leave_out)):
             return [*pages]
         raise PagecutError(f"{text}: this folder holds no page, screenshot or capture")
-    if path and path.is_file() and path.suffix.lower() in _LIST_SUFFIXES and not kind_of(path):
+    if path and os.path.isfile(path) and path.suffix.lower() in _LIST_SUFFIXES and not kind_of(path):
         return [*_listed(path.read_bytes(), text, path.parent)]
     return [text]
 
@@ -72,7 +87,7 @@ def _path(source: str | Path) -> Path | None:
     return place if isinstance(place, Path) else None
 
 
-def _pages_under(folder: Path) -> Iterator[Path]:
+def _pages_under(folder: Path, leave_out: Path | None) -> Iterator[Path]:
     entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     # "Save page, complete" puts the pictures and frames of x.html in x_files.
     parts = {f"{path.stem}_files" for path in entries if SUFFIXES.get(path.suffix.lower()) == "html"}
@@ -82,8 +97,8 @@ def _pages_under(folder: Path) -> Iterator[Path]:
                 yield path
         elif is_page_folder(path):
             yield path
-        elif path.name not in parts and not path.is_symlink():
-            yield from _pages_under(path)
+        elif path.name not in parts and not path.is_symlink() and path.resolve() != leave_out:
+            yield from _pages_under(path, leave_out)
 
 
 def _listed(content: bytes, name: str, folder: Path) -> list[str]:
@@ -113,10 +128,8 @@ def _listed(content: bytes, name: str, folder: Path) -> list[str]:
 def _stem(source: str | Path | bytes) -> str:
     if isinstance(source, bytes):
         return "stdin"
-    if path := _path(source):
+    if path := page_folder_of(source) or _path(source):
         path = Path(os.path.abspath(path))
-        if path == saved_page_in(path.parent) and is_page_folder(path.parent):
-            path = path.parent
         stem = path.name if os.path.isdir(path) else path.stem
     else:
         address = without_secrets(as_url(str(source)) or "").partition("://")[2]
