@@ -52,17 +52,25 @@ class Exporter:
 
     def write(self, name: str, segmentation: Segmentation) -> list[Path]:
         """Write one page's files, whose names start with `name`; none if a format cannot be made."""
+        return self.save(name, self.files(name, segmentation))
+
+    def files(self, name: str, segmentation: Segmentation) -> dict[str, str | bytes]:
+        """The first half of `write`, which touches no disk: each file's content, by its relative path."""
         stem = self._stem(name)
         files: dict[str, str | bytes] = {}
-        earlier: set[Path] = set()
         for format in self.formats:
             selection, module = _select(segmentation, format, self.filter), _module(format)
             if suffix := FORMATS[format].suffix:
                 files[stem + suffix] = module.render(selection)
             if hasattr(module, "files"):
                 files |= module.files(selection, stem)
-            if hasattr(module, "earlier"):
-                earlier.update(module.earlier(self.folder, stem))
+        return files
+
+    def save(self, name: str, files: Mapping[str, str | bytes]) -> list[Path]:
+        """The second half: write a page's `files`, and remove those of an earlier run that they replace."""
+        stem = self._stem(name)
+        modules = [module for module in map(_module, self.formats) if hasattr(module, "earlier")]
+        earlier = {path for module in modules for path in module.earlier(self.folder, stem)}
         written = self._save(files)
         for path in earlier.difference(written):
             path.unlink(missing_ok=True)
