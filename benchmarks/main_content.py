@@ -1,137 +1,87 @@
-"""Four-word shingle F1 of the `text` format, with trafilatura beside it.
+"""Four-word shingle F1 of the `text` format on captured pages, with trafilatura beside it.
 
-    python benchmarks/main_content.py labelled modern/dev --cache /tmp/modern-dev
-    python benchmarks/main_content.py unstyled wcxb/dev --cache /tmp/wcxb --leave-out withheld-sites.txt
+    python benchmarks/main_content.py captures/modern/dev network labels trafilatura --saved modern/dev
+    python benchmarks/main_content.py captures/articles network trafilatura
 
-`labelled` scores against the blocks of importance 3 in a folder of labelled pages. `unstyled` scores against
-the main text of articles in the Web Content Extraction Benchmark (Murrough Foley, CC BY 4.0), whose HTML was
-saved without its style sheets. Pages are rendered offline, once: a second run reads the cache.
-
-`--method labels` exports the labelled blocks themselves, which shows what the format alone loses. The unstyled
-articles come in two samples of different sites: look into `development`, and report `figure`.
-Needs `pip install trafilatura`.
+A page's true text is its `main.txt` (see `unstyled_articles.py`), or else the blocks of importance 3 in its
+`labels.json`. `labels` exports those blocks themselves, which shows what the format alone loses.
+`trafilatura` needs `pip install trafilatura`, and reads each page's `page.html` or `page.mhtml`.
 """
 
 import argparse
 import email
 import email.policy
-import gzip
-import hashlib
-import json
 import statistics
-from collections.abc import Iterator
+from collections.abc import Callable
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
-from urllib.parse import urlsplit
 
-import trafilatura
 from rich.progress import track
 
-from pagecut import Page, PagecutError
-from pagecut.data.browser import CaptureOptions
-from pagecut.data.files import write_atomic
-from pagecut.data.inputs import Loader
-from pagecut.data.labels import Labels, labelled_folders
-from pagecut.data.page import CAPTURE_FILE
+from pagecut import Page, PagecutError, Segmentation, render
+from pagecut.data.labels import LABELS_FILE, Labels
 from pagecut.evaluation.shingles import ShingleScore, shingle_score
-from pagecut.export.formats import render
-from pagecut.inference.methods import METHODS, Method, load_method
-
-SAMPLE = 60  # articles in each of the two unstyled samples
-SAMPLES = ("figure", "development")
+from pagecut.inference.methods import METHODS, load_method
 
 
-class Case(NamedTuple):
-    name: str
-    source: Path  # what pagecut renders
-    html: bytes  # what trafilatura reads
-    truth: str | Labels
+def labelled(folder: Path) -> Segmentation:
+    return Labels.load(folder).on(Page.load(folder))
 
 
-def labelled(options: argparse.Namespace) -> Iterator[Case]:
-    for folder in labelled_folders(options.folder):
-        source = folder / "page.mhtml"
-        archive = email.message_from_bytes(source.read_bytes(), policy=email.policy.default)
-        html = next(part for part in archive.walk() if part.get_content_type() == "text/html")
-        yield Case(folder.name, source, html.get_payload(decode=True), Labels.load(folder))
+def true_text(folder: Path) -> str:
+    if (folder / "main.txt").exists():
+        return (folder / "main.txt").read_text("utf-8")
+    return "\n".join(block.text for block in labelled(folder).blocks if block.importance == 3)
 
 
-def unstyled(options: argparse.Namespace) -> Iterator[Case]:
-    """A fixed sample: one article a site, with the sites in the order of their hashes."""
-    left_out = (
-        tuple(f".{site}" for site in options.leave_out.read_text().split()) if options.leave_out else ()
-    )
-    sites = {}
-    for path in sorted((options.folder / "ground-truth").glob("*.json")):
-        record = json.loads(path.read_bytes())
-        site = (urlsplit(record.get("url") or "").hostname or "").removeprefix("www.")
-        kind = record.get("_internal", {}).get("page_type", {})
-        text = record["ground_truth"].get("main_content")
-        is_article = (kind.get("primary") if isinstance(kind, dict) else kind) == "article"
-        if is_article and site and text and not f".{site}".endswith(left_out):
-            sites.setdefault(site, (path.stem, text))
-    order = sorted(sites, key=lambda site: hashlib.sha256(site.encode()).digest())
-    start = SAMPLES.index(options.sample) * SAMPLE
-    for site in order[start : start + SAMPLE]:
-        number, text = sites[site]
-        html = gzip.decompress((options.folder / "html" / f"{number}.html.gz").read_bytes())
-        source = options.cache / site / "page.html"
-        write_atomic(source, b"\xef\xbb\xbf" + html)  # the files are UTF-8, whatever their markup declares
-        write_atomic(source.with_name("main.txt"), text)  # for looking into a low score
-        yield Case(site, source, html, text)
+def saved_html(folder: Path) -> object:
+    if (folder / "page.html").exists():
+        return (folder / "page.html").read_bytes()
+    archive = email.message_from_bytes((folder / "page.mhtml").read_bytes(), policy=email.policy.default)
+    html = next(part for part in archive.walk() if part.get_content_type() == "text/html")
+    return html.get_payload(decode=True)
 
 
-def measure(case: Case, method: Method | None, loader: Loader, cache: Path) -> dict[str, ShingleScore]:
-    """Without a `method`, the labels are the segmentation."""
-    folder, truth = cache / case.name, case.truth
-    try:
-        if not (folder / CAPTURE_FILE).exists():
-            loader.load(case.source).save(folder)
-        page = Page.load(folder)
-        result = method(page, 0.5) if method else None
-        if isinstance(truth, Labels):
-            true = truth.on(page)
-            result = result or true
-            truth = "\n".join(block.text for block in true.blocks if block.importance == 3)
-        ours = str(render(result, "text"))
-    except PagecutError as error:
-        if isinstance(truth, Labels):
-            raise
-        print(f"scored 0: {error}")
-        ours = ""
-    theirs = trafilatura.extract(case.html, include_comments=False) or ""
-    return {"pagecut": shingle_score(ours, truth), "trafilatura": shingle_score(theirs, truth)}
+def extractor(name: str, saved: Path, weights: Path | None) -> Callable[[Path], str]:
+    """From a capture folder to the main text that the method `name` finds."""
+    if name == "trafilatura":
+        extract = import_module(name).extract
+        return lambda folder: extract(saved_html(saved / folder.name), include_comments=False) or ""
+    if name == "labels":
+        return lambda folder: str(render(labelled(folder), "text"))
+    method = load_method(name, weights)
+    return lambda folder: str(render(method(Page.load(folder), 0.5), "text"))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("mode", choices=("labelled", "unstyled"))
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--cache", type=Path, required=True, help="where captures are kept")
-    parser.add_argument("--sample", choices=SAMPLES, default=SAMPLES[0], help="which unstyled articles")
-    parser.add_argument("--leave-out", type=Path, help="a file of sites that no sample may hold")
-    parser.add_argument("--method", choices=(*METHODS, "labels"), default="network")
+    parser.add_argument("captures", type=Path)
+    parser.add_argument("methods", nargs="+", choices=(*METHODS, "labels", "trafilatura"))
+    parser.add_argument("--saved", type=Path, help="where the saved pages are, if not with the captures")
     parser.add_argument("--weights", type=Path)
-    parser.add_argument("--limit", type=int, help="stop after this many pages")
     parser.add_argument("--pages", action="store_true", help="print each page's scores")
     options = parser.parse_args()
-    if (options.mode, options.method) == ("unstyled", "labels"):
-        parser.error("the unstyled articles have no labelled blocks")
-    method = None if options.method == "labels" else load_method(options.method, options.weights)
+    saved = options.saved or options.captures
+    extractors = {name: extractor(name, saved, options.weights) for name in options.methods}
+    truths = (path for name in ("main.txt", LABELS_FILE) for path in options.captures.glob(f"*/{name}"))
+    if not (folders := sorted({path.parent for path in truths})):
+        parser.error(f"no folder in {options.captures} holds main.txt or {LABELS_FILE}")
 
-    cases = list({"labelled": labelled, "unstyled": unstyled}[options.mode](options))[: options.limit]
-    scores = []
-    with Loader(CaptureOptions(offline=True)) as loader:
-        for case in track(cases, "Extracting", transient=True):
-            scores.append(measure(case, method, loader, options.cache))
-            if options.pages:
-                print(
-                    f"{case.name:40}", *(f"{value:.3f}" for score in scores[-1].values() for value in score)
-                )
-    print(f"{len(scores)} pages, trafilatura {trafilatura.__version__}\n{'':12} precision recall     F1")
-    for name in scores[0]:
-        means = map(statistics.fmean, zip(*(page[name] for page in scores), strict=True))
-        print("{:12} {:9.3f} {:6.3f} {:6.3f}".format(name, *means))
+    scores: dict[str, list[ShingleScore]] = {name: [] for name in extractors}
+    for folder in track(folders, "Extracting", transient=True):
+        truth = true_text(folder)
+        for name, extract in extractors.items():
+            try:
+                text = extract(folder)
+            except PagecutError as error:
+                print(f"{name} scores 0: {error}")
+                text = ""
+            scores[name].append(shingle_score(text, truth))
+        if options.pages:
+            print(f"{folder.name:40}", *(f"{value:.3f}" for rows in scores.values() for value in rows[-1]))
+    print(f"Means over {len(folders)} pages\n{'':12} precision recall     F1")
+    for name, rows in scores.items():
+        print("{:12} {:9.3f} {:6.3f} {:6.3f}".format(name, *map(statistics.fmean, zip(*rows, strict=True))))
 
 
 if __name__ == "__main__":

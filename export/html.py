@@ -15,6 +15,7 @@ from markupsafe import Markup
 from PIL import ImageColor
 
 from ..data.segmentation import MultiPolygon
+from ..data.shapes import shape_of
 from .content import live_address, printable
 from .names import FORMATS
 from .palette import block_colour
@@ -39,6 +40,7 @@ def render(selection: Selection) -> str:
         entries=selection.entries,
         stacked=sorted(selection.entries, key=_height_in_stack),
         roles=Counter(entry.block.role for entry in selection.entries if entry.block.role),
+        shares=_shares(selection.entries),
         strips=[(top, len(strip), Markup(_base64(jpeg(strip)))) for top, strip in strips],
         script=script,
         script_hash=_base64(hashlib.sha256(script.encode()).digest()),
@@ -65,6 +67,16 @@ def finish(folder: Path, stems: list[str]) -> dict[str, str]:
     foreign = index.is_file() and _INDEX_MARK not in index.read_bytes()[:1000]
     cards = list(read_parts(folder, stems, "html"))
     return {"index.pagecut.html" if foreign else index.name: _fill("index.html.jinja", cards=cards)}
+
+
+def _shares(entries: list[Entry]) -> list[tuple[str, float]]:
+    """Each role's share of the blocks' area, largest first."""
+    areas: dict[str, float] = {}
+    for _, _, block in entries:
+        if block.role and (area := shape_of(block.polygon).area):
+            areas[block.role] = areas.get(block.role, 0) + area
+    total = sum(areas.values())
+    return sorted(((role, area / total) for role, area in areas.items()), key=lambda pair: -pair[1])
 
 
 def _height_in_stack(entry: Entry) -> tuple[bool, int]:

@@ -10,7 +10,7 @@ from .palette import block_colour
 from .pictures import clipped, mask, png
 from .selection import Entry, Filter, Selection
 
-_TINT = 0.09  # how much of its colour a block's inside takes
+_TINT = 0.06  # how much of its colour a block's inside takes
 _EDGE = 48  # the step in brightness from one pixel to the next that counts as ink
 _SMOOTH = 3  # labels are drawn this many times too large, then shrunk
 

@@ -29,16 +29,17 @@ class Filter:
         return (block.importance or 1) >= (self.min_importance or 1)
 
     def select(self, segmentation: Segmentation, usual_importance: int | None = None) -> "Selection":
-        """`usual_importance` applies where nothing was asked for and the method judged importance."""
+        """`usual_importance` applies where nothing was asked for; if no block reaches it, the best do."""
         blocks = segmentation.blocks
-        judged = any(block.importance for block in blocks)
+        highest = max((block.importance or 0 for block in blocks), default=0)
         named = any(part.role for part in (*segmentation.regions, *blocks))
-        if blocks and ((self.roles and not named) or ((self.min_importance or 1) > 1 and not judged)):
+        if blocks and ((self.roles and not named) or ((self.min_importance or 1) > 1 and not highest)):
             raise PagecutError(
                 f"{segmentation.source}: this method gives no roles or importance to choose by"
             )
-        unasked = not self.roles and self.min_importance is None
-        return Selection(segmentation, Filter(None, usual_importance) if unasked and judged else self)
+        if usual_importance and highest and not self.roles and self.min_importance is None:
+            return Selection(segmentation, Filter(None, min(usual_importance, highest)))
+        return Selection(segmentation, self)
 
 
 class Entry(NamedTuple):

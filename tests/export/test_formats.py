@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import shapely
-from export_pages import bare, site
+from export_pages import bare, marked_up, site
 
 from pagecut import PagecutError, Segmentation
 from pagecut.export.formats import Exporter, render
@@ -121,6 +121,12 @@ def test_a_method_without_importance_gives_all_its_text(loader):
     for choice in ({"roles": "text"}, {"min_importance": 3}):
         with pytest.raises(PagecutError, match="no roles or importance"):
             render(classic, "text", **choice)
+
+
+def test_a_page_without_main_content_gives_the_next_best(loader):
+    page = marked_up(loader, '<p class="main form 2 block">Sign in<p class="footer notice 1 block">Terms')
+    assert render(page, "text") == "Sign in\n"
+    assert render(page, "text", min_importance=3) == ""
 
 
 def test_format_names_load_nothing_heavy(tmp_path):

@@ -20,8 +20,8 @@ def test_the_overlay_outlines_a_shape_and_leaves_its_hole():
     before = result.page.screenshot.copy()
     after = draw(result.page, result)
     colour = ImageColor.getrgb(ROLE_COLOURS["text"])
-    assert (after[153, 20:180] == colour).all() and (after[80:120, 59] == colour).all()
-    assert (after[80:120, 60:140] == before[80:120, 60:140]).all() and (after[154:] == before[154:]).all()
+    assert (after[152, 20:180] == colour).all() and (after[80:120, 59] == colour).all()
+    assert (after[80:120, 60:140] == before[80:120, 60:140]).all() and (after[153:] == before[153:]).all()
     assert (after[21:34, 16:56] == colour).all(axis=2).mean() > 0.4  # the label
     assert (result.page.screenshot == before).all()
     assert (np.array(Image.open(BytesIO(render(result, "overlay")))) == after).all()
@@ -31,7 +31,7 @@ def test_the_overlay_takes_blocks_without_roles_and_beyond_the_page():
     result = bare([shapely.box(-9, -9, 50, 50), shapely.box(150, 100, 900, 900), shapely.box(70, 70, 71, 71)])
     after = draw(result.page, result)
     assert after.shape == (160, 200, 3)
-    assert (after[53, 30:50] == after[53, 49]).all() and (after[53, 49] != after[159, 199]).any()
+    assert (after[52, 30:50] == after[52, 49]).all() and (after[52, 49] != after[159, 199]).any()
 
 
 def test_lines_and_labels_hide_no_ink_where_there_is_room():
@@ -41,7 +41,7 @@ def test_lines_and_labels_hide_no_ink_where_there_is_room():
     pixels[36:54, 10:80:2] = pixels[66:114, 10:190:2] = 0
     after = draw(result.page, result)
     assert after[(pixels == 0).all(axis=2)].max() < 20
-    assert (after[57:63, 100] == colour).all()  # blocks that touch each keep a line
+    assert (after[58:62, 100] == colour).all()  # blocks that touch each keep a line
 
 
 def test_crops_of_an_earlier_run_go_and_other_files_stay(tmp_path):
