@@ -9,6 +9,16 @@ if TYPE_CHECKING:
     from .data.segmentation import Block as Block
     from .data.segmentation import Region as Region
     from .data.segmentation import Segmentation as Segmentation
+    from .data.webis import to_webis as to_webis
+    from .evaluation.agreement import agreement as agreement
+    from .evaluation.elements import Elements as Elements
+    from .evaluation.files import read_segmentations as read_segmentations
+    from .evaluation.reshape import fit as fit
+    from .evaluation.reshape import flatten as flatten
+    from .evaluation.reshape import fuse as fuse
+    from .evaluation.run import Evaluation as Evaluation
+    from .evaluation.run import evaluate as evaluate
+    from .evaluation.scores import Scorer as Scorer
     from .export.formats import Exporter as Exporter
     from .export.formats import render as render
     from .inference.batch import segment_batch as segment_batch
@@ -21,16 +31,26 @@ __version__ = "0.1.0"
 # Names load on first use, so that `pagecut --help` does not pay for numpy or a browser.
 _HOMES = {
     "Block": ".data.segmentation",
+    "Elements": ".evaluation.elements",
+    "Evaluation": ".evaluation.run",
     "Exporter": ".export.formats",
     "Page": ".data.page",
     "PagecutError": ".data.errors",
     "Region": ".data.segmentation",
+    "Scorer": ".evaluation.scores",
     "Segmentation": ".data.segmentation",
     "Segmenter": ".inference.segmenter",
+    "agreement": ".evaluation.agreement",
+    "evaluate": ".evaluation.run",
+    "fit": ".evaluation.reshape",
+    "flatten": ".evaluation.reshape",
+    "fuse": ".evaluation.reshape",
+    "read_segmentations": ".evaluation.files",
     "render": ".export.formats",
     "segment": ".inference.segmenter",
     "segment_async": ".inference.segmenter",
     "segment_batch": ".inference.batch",
+    "to_webis": ".data.webis",
 }
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from .console import progress
-from .scoring import AsJson, Files, Kinds, Name, PageSource, kinds_in
+from .scoring import AsJson, Files, Kinds, Name, PageSource
 
 
 def command(
@@ -31,10 +31,11 @@ def command(
     import json
 
     from ..evaluation.agreement import agreement, mean_agreement
+    from ..evaluation.elements import kinds_in
     from ..evaluation.files import Stored, all_segmentations, by_page, offline_loader
     from ..evaluation.summary import markdown
 
-    kinds, pages = kinds_in(elements), by_page([Stored.read(file, name) for file in files])
+    kinds, pages = kinds_in(elements or ()), by_page([Stored.read(file, name) for file in files])
     with offline_loader() as loader:
         found = mean_agreement(
             agreement(all_segmentations(stored), stored[0].elements(loader, page), kinds, tolerance)

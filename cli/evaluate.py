@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from .console import progress, say
-from .scoring import AsJson, Kinds, Name, PageSource, kinds_in
+from .scoring import AsJson, Kinds, Name, PageSource
+
+_FAILURES_SHOWN = 20
 
 
 def command(
@@ -24,6 +26,7 @@ def command(
         typer.Option(
             "--method",
             "-m",
+            metavar="NAME",
             help="Run a method on each page and score it too: NAME, NAME@GRANULARITY, NAME:screenshot (which "
             "hides the DOM from it), or `all`. Takes commas.",
         ),
@@ -49,7 +52,9 @@ def command(
     folds: Annotated[
         Path | None, typer.Option(help="Score only the pages in this file of `<fold> <id>`.")
     ] = None,
-    fold: Annotated[list[int] | None, typer.Option(help="With --folds, only this fold. Repeatable.")] = None,
+    fold: Annotated[
+        list[int] | None, typer.Option(metavar="N", help="With --folds, only this fold. Repeatable.")
+    ] = None,
     weights: Annotated[
         Path | None, typer.Option(help="The network's weights. Default: the shipped ones.")
     ] = None,
@@ -60,59 +65,45 @@ def command(
     A page that has no usable prediction scores 0. Saved pages are rendered offline.
 
     \b
-      pagecut segment labelled/*/ -o out && pagecut evaluate out labelled
+      pagecut segment labelled -o out && pagecut evaluate out labelled
       pagecut evaluate labelled --method all --report report.html
       pagecut evaluate mine.json 000000/ground-truth.json --elements pixels,chars --json
     """
     import json
 
-    from ..data.errors import PagecutError
-    from ..evaluation import summary
-    from ..evaluation.contenders import contenders
-    from ..evaluation.dataset import evaluate
-    from ..evaluation.files import offline_loader
-    from ..evaluation.truth import find_truths, in_folds, truth_file
+    from ..evaluation.run import evaluate
 
-    *predicted, truth = paths
-    if not predicted and not methods:
+    if len(paths) < 2 and not methods:
         raise typer.BadParameter("name PREDICTED before TRUTH, or a --method to run")
-    if fold and not folds:
-        raise typer.BadParameter("--fold needs the file of --folds")
-    kinds, truths, is_set = kinds_in(elements), find_truths(truth, truth_name, page), not truth_file(truth)
-    truths = in_folds(truths, folds, fold or ()) if folds else truths
-    if len(truths) > 1 and (file := next(filter(Path.is_file, predicted), None)):
-        raise PagecutError(
-            f"{file}: this is one page, and {truth} holds {len(truths)}; name a folder of files"
-        )
-    if coco:
-        from ..evaluation.coco import average_precision  # before the work, in case its library is missing
-    field = contenders(predicted, ",".join(methods or ()), name, weights, device)
-
-    with offline_loader() as loader:
-        result = evaluate(field, progress(truths, "Scoring", len(truths)), loader, kinds, tolerance)
-        failures = [
-            (label, one.error) for label, some in result.outcomes.items() for one in some if one.error
-        ]
-        if failures and not is_set and len(field) == 1:
-            raise PagecutError(failures[0][1])
-        summaries = {
-            label: summary.summarize(some, is_set or len(field) > 1)
-            for label, some in result.outcomes.items()
-        }
-        for label, some in result.outcomes.items() if coco else ():
-            summaries[label]["coco"] = average_precision(some)
-        if report:
-            from ..evaluation.report import write_report
-
-            write_report(report, str(truth), result, summaries, loader)
-
-    for label, error in failures:
-        say(f"{label} scores 0 on a page: {error}")
+    result = evaluate(
+        *paths,
+        methods=methods or (),
+        elements=elements or (),
+        tolerance=tolerance,
+        coco=coco,
+        name=name,
+        truth_name=truth_name,
+        page=page,
+        folds_file=folds,
+        folds=fold or (),
+        weights=weights,
+        device=device,
+        progress=progress,
+    )
+    failures = result.failures
+    for label, error in failures[:_FAILURES_SHOWN]:
+        say(f"pagecut: {label} scores 0 on a page: {error}")
+    if len(failures) > _FAILURES_SHOWN:
+        say(f"pagecut: and {len(failures) - _FAILURES_SHOWN} more failures; --json and --report list them")
     for reason in result.skipped:
         say(f"pagecut: left out a page: {reason}")
     if as_json:
-        print(json.dumps(summaries if len(summaries) > 1 else next(iter(summaries.values()))))
+        first, *others = result.summaries.values()
+        print(json.dumps(result.summaries if others else first), flush=True)
     else:
-        print("\n\n".join(map(summary.markdown, summary.tables(summaries, pages))))
-    if result.skipped or all(one.error for some in result.outcomes.values() for one in some):
+        print(result.to_markdown(pages), flush=True)
+    if report:  # last, so that a place which cannot be written costs no figures
+        result.write_report(report)
+        say(f"The report is in {report}")
+    if result.skipped or len(failures) == sum(map(len, result.outcomes.values())):
         raise typer.Exit(1)

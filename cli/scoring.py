@@ -34,13 +34,6 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of a t
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="The file to write. Default: print it.")]
 
 
-def kinds_in(option: str | None) -> tuple[str, ...]:
-    from ..evaluation.elements import KINDS
-    from ..export.selection import split_names
-
-    return split_names(option or (), KINDS, "kind of element")
-
-
 def deliver(content: str, output: Path | None) -> None:
     from ..data.files import write_atomic
 

@@ -1,39 +1,49 @@
 """What is scored: saved predictions, or a method that runs on each page."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from ..data.errors import PagecutError
 from ..data.labels import LABELS_FILE, Labels
+from ..data.page import Page
 from ..data.segmentation import Segmentation
 from ..inference.methods import METHODS, load_method
 from .files import Stored
 from .truth import Example, Truth
 
 Contender = Callable[[Truth, Example], Segmentation]
+# Names of methods, in a list or with commas between, or functions by label.
+Methods = str | Iterable[str] | Mapping[str, Callable[[Page], Segmentation]]
 
 _METHOD = re.compile(r"(?P<name>[\w-]+)(@(?P<granularity>0?\.\d+|0|1(\.0*)?))?(?P<bare>:screenshot)?")
 
 
 def contenders(
     saved: Iterable[Path] = (),
-    methods: str = "",
+    methods: Methods = (),
     pattern: str | None = None,
     weights: str | Path | None = None,
     device: str = "cpu",
 ) -> dict[str, Contender]:
-    """By label: the `saved` predictions, then `methods`, with commas between. `all` is every method."""
+    """By label: the `saved` predictions, then `methods`, of which `all` is every one."""
     found: dict[str, Contender] = {str(path): Saved(path, pattern) for path in saved}
-    for given in filter(None, map(str.strip, methods.split(","))):
+    if isinstance(methods, Mapping):
+        return found | {label: partial(_called, function) for label, function in methods.items()}
+    names = methods if isinstance(methods, str) else ",".join(methods)
+    for given in filter(None, map(str.strip, names.split(","))):
         for method in (METHODS[0], f"{METHODS[0]}:screenshot", *METHODS[1:]) if given == "all" else [given]:
             # A folder is often named after the method that filled it.
             label = f"{method} (run)" if isinstance(found.get(method), Saved) else method
             found[label] = running(method, weights, device)
     return found
+
+
+def _called(function: Callable[[Page], Segmentation], _: Truth, example: Example) -> Segmentation:
+    return function(example.page())
 
 
 def running(method: str, weights: str | Path | None = None, device: str = "cpu") -> Contender:

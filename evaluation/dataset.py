@@ -1,15 +1,18 @@
 """Scoring several contenders over the pages of a data set."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from ..data.errors import PagecutError, first_problem
 from ..data.inputs import Loader
+from ..data.parallel import Progress, cores, in_parallel, no_progress
 from ..data.segmentation import Segmentation
 from .contenders import Contender, Saved
 from .scores import TOLERANCE, Scorer
 from .truth import Example, Truth
+
+_MOST_WORKERS = 8
 
 
 @dataclass
@@ -24,26 +27,22 @@ class Outcome:
     error: str | None = None
 
 
-@dataclass
-class Evaluation:
-    outcomes: dict[str, list[Outcome]]  # by contender; the pages are the same for all
-    skipped: list[str] = field(default_factory=list)  # why a page's truth could not be used
-
-
-def evaluate(
+def score_pages(
     contenders: Mapping[str, Contender],
-    truths: Iterable[Truth],
+    truths: Sequence[Truth],
     loader: Loader,
     elements: Sequence[str] | None = None,
     tolerance: float | None = None,
-) -> Evaluation:
-    """Score every contender on every page, which is loaded once for all of them.
+    progress: Progress = no_progress,
+) -> tuple[dict[str, list[Outcome]], list[str]]:
+    """Each contender's outcomes, and for each page whose truth could not be used, the reason.
 
     By default a labelled page gets the headline's elements and tolerance, and any other truth is scored by
     the official rules: every kind of element that its folder allows, and no tolerance.
     """
-    evaluation = Evaluation({name: [] for name in contenders})
-    for truth in truths:
+    timed = not all(isinstance(contender, Saved) for contender in contenders.values())
+
+    def score(truth: Truth) -> tuple[Truth, list[Outcome] | str]:
         try:
             example = truth.load(loader)
             kinds, usual = (None, TOLERANCE) if truth.is_labelled else (example.elements.kinds, 0)
@@ -51,18 +50,23 @@ def evaluate(
                 example.elements, example.truth, elements or kinds, usual if tolerance is None else tolerance
             )
             # This reads the edges too, so that no contender takes the blame for a broken picture.
-            nothing = _bare(example.truth).model_copy(update={"regions": []})
-            failure = Outcome(truth, scorer.score(nothing), nothing, _bare(example.truth))
-            if not all(isinstance(contender, Saved) for contender in contenders.values()):
+            true = _bare(example.truth)
+            nothing = true.model_copy(update={"regions": []})
+            failure = Outcome(truth, scorer.score(nothing), nothing, true)
+            if timed:
                 example.page()
         except PagecutError as error:
-            evaluation.skipped.append(str(error))
-            continue
-        for name, contender in contenders.items():
-            evaluation.outcomes[name].append(_attempt(contender, example, scorer, failure))
-    if not any(evaluation.outcomes.values()):
-        raise PagecutError(evaluation.skipped[0] if evaluation.skipped else "there is nothing to evaluate")
-    return evaluation
+            return truth, str(error)
+        return truth, [_attempt(contender, example, scorer, failure) for contender in contenders.values()]
+
+    # A method that is timed has the machine to itself.
+    results = map(score, truths) if timed else in_parallel(score, truths, min(cores(), _MOST_WORKERS))
+    by_truth = dict(progress(results, "Scoring", len(truths)))
+    pages = [by_truth[truth] for truth in truths]
+    skipped = [page for page in pages if isinstance(page, str)]
+    if not (scored := [page for page in pages if not isinstance(page, str)]):
+        raise PagecutError(skipped[0])
+    return dict(zip(contenders, map(list, zip(*scored, strict=True)), strict=True)), skipped
 
 
 def _attempt(contender: Contender, example: Example, scorer: Scorer, failure: Outcome) -> Outcome:

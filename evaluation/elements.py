@@ -1,6 +1,6 @@
 """The things on a page that BCubed counts: pixels, edges, nodes and characters."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from ..data.images import read_image
 from ..data.nodes import IMAGE_TAGS, TEXT
 from ..data.page import Page
 from ..data.segmentation import Segmentation
+from ..export.selection import split_names
 from .bcubed import Groups, distinct_rows
 from .geometry import boxes_within, count_marks, cut_up, require_size
 
@@ -30,6 +31,11 @@ _NEEDS = {
     "nodes": f"the page's DOM or {webis.NODES_FILE}",
     "chars": f"the page's DOM, or {webis.NODES_FILE} and {webis.TEXTS_FILE}",
 }
+
+
+def kinds_in(names: str | Iterable[str]) -> tuple[str, ...]:
+    """The kinds of element in a list, or in a string with commas."""
+    return split_names(names, KINDS, "kind of element")
 
 
 def find_edges(screenshot: np.ndarray, kind: str) -> np.ndarray:
@@ -99,9 +105,7 @@ class Elements:
         return [kind for kind in KINDS if known.get(kind, kind in self.edges)]
 
     def require(self, kinds: Sequence[str]) -> None:
-        for kind in kinds:
-            if kind not in KINDS:
-                raise PagecutError(f"no kind of element is called {kind!r}; choose from {', '.join(KINDS)}")
+        for kind in kinds_in(kinds):
             if kind not in self.kinds:
                 needed = _NEEDS.get(kind, f"a screenshot or screenshot-{kind}.png")
                 raise PagecutError(f"{self.source}: counting {kind} needs {needed}")

@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -22,7 +22,11 @@ def offline_loader() -> Loader:
 
 def load_page(source: str | Path, width: int, loader: Loader) -> Page:
     """The page at `source`, laid out `width` pixels wide if it has to be rendered."""
-    return loader.load(source, CaptureOptions(offline=True, width=width))
+    try:
+        options = replace(loader.options, offline=True, width=width)
+    except PagecutError:  # no window has that width, but a stored screenshot may
+        options = replace(loader.options, offline=True)
+    return loader.load(source, options)
 
 
 def load_labelled(folder: Path, loader: Loader, page: str | Path | None = None) -> tuple[Page, Segmentation]:
@@ -92,6 +96,11 @@ class Stored:
             return webis.to_webis(segmentations, self.page_id)
         (segmentation,) = segmentations.values()
         return segmentation.model_copy(update={"source": self.origin}).to_json()
+
+
+def read_segmentations(path: str | Path, name: str | None = None) -> dict[str, Segmentation]:
+    """By name, the segmentations in a file of either format, or those in whose name `name` is found."""
+    return Stored.read(Path(path), name).segmentations
 
 
 def by_page(files: list[Stored]) -> list[list[Stored]]:

@@ -1,46 +1,68 @@
 """One HTML file with an evaluation's tables, and each contender's worst pages drawn beside their truth."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
-from jinja2 import Environment
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ..data.errors import PagecutError
 from ..data.files import write_atomic
 from ..data.inputs import Loader
-from ..data.page import Page
-from ..data.segmentation import Segmentation
-from ..export.overlay import draw
 from ..export.pictures import jpeg
-from .dataset import Evaluation, Outcome
+from .dataset import Outcome
 from .elements import KINDS
+from .files import offline_loader
+from .matching import match, trimmed_boxes
 from .summary import Summary, comparison, details
+from .truth import Truth
 
 _WORST = 5  # pages of each contender
-_PICTURE_SIZE = (680, 12000)  # the most pixels each way
+_PICTURE_SIZE = (800, 16000)  # the most pixels each way
+
+
+class _Picture(NamedTuple):
+    """A page's screenshot, which the file holds once however many contenders show it."""
+
+    number: int
+    jpeg: str = ""  # in base 64
+    content: np.ndarray | None = None  # as in `Elements`
+    problem: str = ""  # why there is no screenshot
 
 
 def write_report(
-    path: Path, title: str, evaluation: Evaluation, summaries: Mapping[str, Summary], loader: Loader
+    path: Path,
+    title: str,
+    summaries: Mapping[str, Summary],
+    outcomes: Mapping[str, Sequence[Outcome]],
+    skipped: Sequence[str],
 ) -> None:
     """The worst pages are loaded again, as an evaluation keeps no screenshots."""
-    sections = [
-        {
-            "label": label,
-            "details": details(summaries[label]),
-            "pages": comparison(summaries[label]["pages"], "page") if "pages" in summaries[label] else None,
-            "worst": [_shown(outcome, loader) for outcome in sorted(outcomes, key=_merit)[:_WORST]],
-        }
-        for label, outcomes in evaluation.outcomes.items()
-    ]
-    template = Path(__file__).with_name("report.html.jinja").read_text("utf-8")
-    html = Environment(autoescape=True, trim_blocks=True).from_string(template)
-    count = len(next(iter(evaluation.outcomes.values())))
-    facts = {"title": title, "count": count, "skipped": evaluation.skipped, "sections": sections}
-    write_atomic(path, html.render(comparison=comparison(summaries), **facts))
+    ranked = {label: sorted(some, key=_merit) for label, some in outcomes.items()}
+    truths = dict.fromkeys(one.page for some in ranked.values() for one in some[:_WORST])
+    with offline_loader() as loader:
+        pictures = {truth: _picture(number, truth, loader) for number, truth in enumerate(truths)}
+    sections = []
+    for label, some in ranked.items():
+        pages = summaries[label].get("pages")
+        sections.append(
+            {
+                "label": label,
+                "details": details(summaries[label]),
+                "merits": [(one.page.name, _merit(one)) for one in some],
+                "pages": pages and comparison({one.page.name: pages[one.page.name] for one in some}, "page"),
+                "errors": [one.error for one in some if one.error],
+                "worst": [_shown(one, pictures[one.page]) for one in some[:_WORST]],
+            }
+        )
+    templates = Environment(
+        loader=PackageLoader(__name__, "."), autoescape=True, trim_blocks=True, undefined=StrictUndefined
+    )
+    facts = {"title": title, "comparison": comparison(summaries), "skipped": skipped, "sections": sections}
+    write_atomic(path, templates.get_template("report.html.jinja").render(facts, pictures=pictures.values()))
 
 
 def _merit(outcome: Outcome) -> float:
@@ -49,20 +71,31 @@ def _merit(outcome: Outcome) -> float:
     return outcome.scores.get("bcubed", sum(found) / max(len(found), 1))
 
 
-def _shown(outcome: Outcome, loader: Loader) -> dict[str, Any]:
-    facts = {"name": outcome.page.name, "bcubed": _merit(outcome), "block_f1": outcome.scores["block_f1"]}
+def _picture(number: int, truth: Truth, loader: Loader) -> _Picture:
     try:
-        page = outcome.page.load(loader).page()
+        example = truth.load(loader)
     except PagecutError as error:
-        return facts | {"notes": [outcome.error, f"Not drawn: {error}"], "pictures": {}}
-    sides = {"Predicted": outcome.predicted, "Truth": outcome.true}
-    pictures = {f"{side}: {len(one.blocks)} blocks": _picture(page, one) for side, one in sides.items()}
-    return facts | {"notes": [outcome.error], "pictures": pictures}
-
-
-def _picture(page: Page, segmentation: Segmentation) -> str:
+        return _Picture(number, problem=str(error))
+    try:
+        page = example.page()
+    except PagecutError as error:  # a truth that is only a file; its outlines can still be drawn
+        return _Picture(number, "", example.elements.content, str(error))
     shrink = min(_PICTURE_SIZE[0] / page.width, _PICTURE_SIZE[1] / page.height, 1)
     size = [max(round(side * shrink), 1) for side in (page.width, page.height)]
-    return b64encode(
-        jpeg(cv2.resize(draw(page, segmentation), size, interpolation=cv2.INTER_AREA), 70)
-    ).decode()
+    small = cv2.resize(page.screenshot, size, interpolation=cv2.INTER_AREA)
+    return _Picture(number, b64encode(jpeg(small, 70)).decode(), example.elements.content)
+
+
+def _shown(outcome: Outcome, picture: _Picture) -> dict[str, Any]:
+    """A page's two sides: the name of each, its blocks, and which of them found a match."""
+    sides = {"Predicted": outcome.predicted, "Truth": outcome.true}
+    pairs = match(*(trimmed_boxes(side, picture.content) for side in sides.values()))
+    return {
+        "outcome": outcome,
+        "merit": _merit(outcome),
+        "picture": picture,
+        "sides": [
+            (name, side.blocks, {pair[index] for pair in pairs})
+            for index, (name, side) in enumerate(sides.items())
+        ],
+    }

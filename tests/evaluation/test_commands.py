@@ -7,6 +7,7 @@ import lxml.html
 import pytest
 from drawn import cut, page_of
 
+from pagecut import evaluate
 from pagecut.cli.main import main
 from pagecut.data.segmentation import Segmentation
 from pagecut.data.webis import to_webis
@@ -110,7 +111,28 @@ def test_the_report_draws_the_worst_page_first_and_keeps_names_as_text(pagecut, 
     assert "| b.org " in pagecut("evaluate out truth --pages --report report.html")[1]
     report = lxml.html.parse(tmp_path / "report.html")
     assert [name.strip() for name in report.xpath("//h3/text()")] == ["b.org", "<b>c.org", "a.org"]
-    assert len(report.xpath("//img[starts-with(@src, 'data:image/jpeg')]")) == 6
+    assert len(report.xpath("//image[starts-with(@href, 'data:image/jpeg')]")) == 3
+    sides = [figure.xpath(".//path/@class") for figure in report.xpath("//figure")]
+    assert sides[:4] == [["miss"], ["miss", "miss"], ["hit", "hit"], ["hit", "hit"]]
+
+
+def test_a_report_that_cannot_be_written_costs_no_figures(pagecut):
+    status, output, errors = pagecut("evaluate out truth --json --report out/a.org.json/report.html")
+    assert (status, json.loads(output)["blocks"]["f1"]) == (1, 1)
+    assert "out/a.org.json" in errors
+
+
+def test_a_truth_without_a_page_is_drawn_as_outlines(pagecut, tmp_path):
+    assert pagecut("evaluate out/a.org.json out/b.org.json --report report.html")[0] == 0
+    report = lxml.html.parse(tmp_path / "report.html")
+    assert (len(report.xpath("//figure//path")), report.xpath("//image")) == (4, [])
+
+
+def test_python_scores_a_function_beside_saved_predictions(pagecut):
+    result = evaluate("out", "truth", methods={"whole": lambda page: cut((0, 0, page.width, page.height))})
+    assert [one["blocks"]["f1"] for one in result.summaries.values()] == [1, 0]
+    assert result.summaries["whole"]["chars"]["precision"] == pytest.approx(0.625)
+    assert (result.failures, result.skipped) == ([], [])
 
 
 def test_a_set_in_the_webis_layout_scores_the_same_and_can_be_split_by_folds(pagecut, tmp_path):
