@@ -14,7 +14,7 @@ from .console import progress, say
 if TYPE_CHECKING:
     from ..inference.manifest import Record
 
-_REASONS_SHOWN = 20
+_REASONS_SHOWN, _SOURCES_SHOWN = 20, 5
 SOME_FAILED = 3  # exit status; 1 is for a run in which nothing worked, 2 for wrong usage
 
 
@@ -25,7 +25,10 @@ def command(
         typer.Option("--output", "-o", metavar="DIR", help="Write files here, not to standard output."),
     ] = None,
     formats: Annotated[
-        str, typer.Option("--format", "-f", help=f"One or more, with commas: {', '.join(FORMAT_NAMES)}.")
+        str,
+        typer.Option(
+            "--format", "-f", metavar="NAMES", help=f"One or more, with commas: {', '.join(FORMAT_NAMES)}."
+        ),
     ] = "json",
     roles: Annotated[
         str | None, typer.Option(help="Export only these roles of block or region, with commas.")
@@ -40,15 +43,18 @@ def command(
         float, typer.Option(help="From 0, a few coarse blocks, to 1, single cards and paragraphs.")
     ] = 0.5,
     weights: Annotated[Path | None, typer.Option(help="A weights folder made by `pagecut train`.")] = None,
-    device: Annotated[str, typer.Option(help="cpu, cuda, cuda:N or auto.")] = "cpu",
+    device: Annotated[str, typer.Option(help="Where the network runs: cpu, cuda, cuda:N or auto.")] = "cpu",
     workers: Annotated[
-        int | None, typer.Option(min=1, help="Pages at a time. Default: cores + 1, up to 8.")
+        int | None,
+        typer.Option(
+            min=1, metavar="N", help="Pages at a time. Default: cores + 1, up to 8; on Ray, its CPUs."
+        ),
     ] = None,
-    per_host: Annotated[int, typer.Option(min=1, help="Pages at a time from one host.")] = 2,
+    per_host: Annotated[int, typer.Option(min=1, metavar="N", help="Pages at a time from one host.")] = 2,
     reuse: Annotated[
         bool,
         typer.Option(
-            "--reuse", help="Keep the results of URLs from a run that ended, and retry only failures."
+            "--reuse", help="Do not load again the URLs that an earlier run finished; retry its failures."
         ),
     ] = False,
     table: Annotated[
@@ -72,14 +78,17 @@ def command(
 ) -> None:
     """Cut pages or screenshots into blocks, with roles, importance and DOM nodes.
 
-    With -o, DIR/manifest.jsonl says what became of each input, and the same command resumes a killed run.
-    The exit status is 0 if every page gave a result, 3 if some did, and 1 if none did.
+    One page goes to standard output. With -o, pages go to files, DIR/manifest.jsonl says what became of
+    each, and the same command resumes a run that was cut short.
 
     \b
-      pagecut segment https://example.org                 JSON on standard output
-      pagecut segment page.mhtml -f markdown              the main content
-      pagecut segment shot.png -o out -f json,overlay     out/shot.json, out/shot.overlay.png
-      pagecut segment urls.txt -o out -f html             a viewer for each page, and an index
+      pagecut segment https://example.org             JSON on standard output
+      pagecut segment page.mhtml -f markdown          the main content
+      pagecut segment page.html --roles cards,table   only these blocks
+      pagecut segment a.png -o out -f json,overlay    out/a.json, out/a.overlay.png
+      pagecut segment urls.txt -o out -f html         viewers and out/index.html
+
+    The exit status is 0 if every page gave a result, 3 if some did, and 1 if none did.
     """
     settings: dict[str, Any] = {
         "method": method,
@@ -141,11 +150,19 @@ def _print(
 
 
 def _report(records: "list[Record]", output: Path) -> None:
-    troubled = sorted((record for record in records if record.reason), key=lambda record: record.status)
-    for record in troubled[:_REASONS_SHOWN]:
-        say(f"pagecut: {record.source}: {record.reason}")
-    if len(troubled) > _REASONS_SHOWN:
-        say(f"pagecut: and {len(troubled) - _REASONS_SHOWN} more; see {output / 'manifest.jsonl'}")
+    sources: dict[str, list[str]] = {}  # by reason, the failures first
+    for record in sorted(records, key=lambda record: record.status):
+        if record.reason:
+            sources.setdefault(record.reason, []).append(record.source)
+    lines = []
+    for reason, named in sources.items():
+        if len(named) > _SOURCES_SHOWN:  # such as a missing browser
+            named = [f"{named[0]} and {len(named) - 1} more"]
+        lines += [f"{source}: {reason}" for source in named]
+    if len(lines) > _REASONS_SHOWN:
+        lines[_REASONS_SHOWN:] = [f"the rest is in {output / 'manifest.jsonl'}"]
+    for line in lines:
+        say(f"pagecut: {line}")
     counts = Counter(record.status for record in records)
     if len(records) > 1 or not counts["failed"]:
         reused = sum(record.reused for record in records)

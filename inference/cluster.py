@@ -7,7 +7,7 @@ import secrets
 import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 from unittest.mock import patch
 
@@ -16,8 +16,9 @@ from ..export.formats import Exporter
 from .job import Outcome, Task, run
 from .segmenter import Segmenter
 
-_BLOCK_PAGES = 16  # at most, in one Ray task; they reach the manifest together
-_RETRIES = 3  # of a task whose actor died
+_BLOCK_PAGES = 8  # at most, in one Ray task; they reach the manifest together
+_LAUNCH = 10  # seconds in which a browser starts, which a page's timeout does not count
+_TRIES = 3  # of a page on its own, after it was in a block whose actor died
 
 
 def on_cluster(
@@ -30,36 +31,51 @@ def on_cluster(
     per_host: int,
 ) -> Generator[Outcome, None, None]:
     """One outcome for each task. `options` make each actor's Segmenter, which must have `fingerprint`."""
-    if options.get("device", "cpu") != "cpu":
-        raise PagecutError("--ray works on the cluster's CPUs, so it takes no --device")
     with connected(address) as ray:
-        workers = min(workers or max(int(ray.cluster_resources().get("CPU", 1)), 1), len(tasks))
+        cpus = max(int(ray.cluster_resources().get("CPU", 1)), 1)
+        workers = workers or cpus
         hosts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(Hosts).remote(per_host)
-        rows = [{"task": pickle.dumps(task)} for task in tasks]
-        blocks = min(len(rows), max(-(-len(rows) // _BLOCK_PAGES), 16 * workers))
-        pages = ray.data.from_items(rows, override_num_blocks=blocks)
-        context = pages.context
-        context.max_errored_blocks = -1  # a page that kills every actor must not end the run
-        context.enable_progress_bars = context.print_on_execution_start = False
-        results = pages.map(
-            Actor,
-            fn_constructor_args=(os.getcwd(), options, fingerprint, exporter, hosts),
-            # The pool grows while CPUs are free, so a busy or small cluster still works.
-            compute=ray.data.ActorPoolStrategy(min_size=1, max_size=workers),
-            num_cpus=1,
-            max_task_retries=_RETRIES,
-        )
+        arguments = (os.getcwd(), options, fingerprint, exporter, hosts)
         waiting = {task.item.name: task for task in tasks}
-        try:
-            for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
-                for outcome in map(pickle.loads, batch["outcome"]):
+        # A page that kills its actor takes its whole block along, so what is left gets a block to itself.
+        for alone in (False, True):
+            if not waiting:
+                return
+            try:
+                for outcome in _spread(ray, list(waiting.values()), arguments, workers, cpus, alone):
                     if waiting.pop(outcome.record.name, None):
                         yield outcome
-        except ray.exceptions.RayError as error:
-            cause = str(error).strip().rpartition("\n")[2]  # the end of a remote traceback
-            raise PagecutError(f"{address}: the cluster's workers failed ({cause})") from error
+            except ray.exceptions.RayError as error:
+                cause = (
+                    str(error).strip().rpartition("\n")[2].removeprefix("pagecut.data.errors.PagecutError: ")
+                )
+                raise PagecutError(f"{address}: the cluster's workers failed ({cause})") from error
         for task in waiting.values():
-            yield Outcome.failure(task, f"its Ray worker died {_RETRIES + 1} times")
+            yield Outcome.failure(task, "it killed every Ray worker that tried it")
+
+
+def _spread(
+    ray: Any, tasks: list[Task], arguments: tuple[Any, ...], workers: int, cpus: int, alone: bool
+) -> Iterator[Outcome]:
+    """The outcomes of one pass of Ray Data over `tasks`, but for blocks that kept killing actors."""
+    blocks = len(tasks) if alone else min(len(tasks), max(-(-len(tasks) // _BLOCK_PAGES), 16 * workers))
+    pages = ray.data.from_items([{"task": pickle.dumps(task)} for task in tasks], override_num_blocks=blocks)
+    context = pages.context
+    context.max_errored_blocks = -1
+    context.enable_progress_bars = context.print_on_execution_start = False
+    # The pool grows while CPUs are free, so a busy or small cluster still works.
+    pool = ray.data.ActorPoolStrategy(
+        min_size=1, max_size=min(workers, len(tasks)), max_tasks_in_flight_per_actor=1 if alone else 2
+    )
+    results = pages.map(
+        Actor,
+        fn_constructor_args=arguments,
+        compute=pool,
+        num_cpus=min(100 * cpus // workers, 100) / 100,  # slow sites call for more workers than CPUs
+        max_task_retries=_TRIES - 1 if alone else 1,
+    )
+    for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
+        yield from map(pickle.loads, batch["outcome"])
 
 
 @contextmanager
@@ -82,7 +98,7 @@ def connected(address: str) -> Iterator[Any]:
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     try:
         # Even with the dashboard and usage statistics off, a head's API server asks three clouds' metadata
-        # addresses where it runs. Ray has no setting to leave that process out, and Ray Data does not need it.
+        # addresses where it runs. No setting leaves that process out, and Ray Data does not need it.
         with patch.object(Node, "start_api_server"):
             ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.CRITICAL)
     except Exception as error:  # Ray's ways of failing to connect share no base
@@ -126,17 +142,16 @@ class Actor:
             raise PagecutError("this machine has another pagecut or other weights than the driver")
 
     def __call__(self, row: dict[str, Any]) -> dict[str, bytes]:
-        return {
-            "outcome": pickle.dumps(run(pickle.loads(row["task"]), self.segmenter, self.exporter, self.turn))
-        }
+        task = pickle.loads(row["task"])
+        with self._turn(task) if task.host else nullcontext():
+            return {"outcome": pickle.dumps(run(task, self.segmenter, self.exporter))}
 
     @contextmanager
-    def turn(self, task: Task) -> Iterator[None]:
+    def _turn(self, task: Task) -> Iterator[None]:
         import ray
 
-        while not ray.get(
-            self.hosts.enter.remote(task.host, task.item.name, self.segmenter.loader.options.timeout)
-        ):
+        seconds = self.segmenter.loader.options.timeout + _LAUNCH
+        while not ray.get(self.hosts.enter.remote(task.host, task.item.name, seconds)):
             time.sleep(0.05)
         try:
             yield

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -60,17 +59,11 @@ class Outcome:
         return cls(Record(name=task.item.name, source=_text(task.item.label), reason=_text(reason)))
 
 
-# Is held while a URL's page is in the browser, to keep to the limit for its host.
-Turn = Callable[[Task], AbstractContextManager[object]]
-
-
-def run(task: Task, segmenter: Segmenter, exporter: Exporter, turn: Turn) -> Outcome:
+def run(task: Task, segmenter: Segmenter, exporter: Exporter) -> Outcome:
     """Load, segment and render one page. Whatever goes wrong with it fails it alone."""
     item = task.item
     try:
-        with turn(task) if task.host else nullcontext():
-            page = segmenter.loader.load(item.source)
-        result = segmenter.segment(page)
+        result = segmenter.segment(item.source)
         made = exporter.files(item.name, result)
         files = {
             name: content.encode() if isinstance(content, str) else content for name, content in made.items()

@@ -8,9 +8,11 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
+from ..data.errors import PagecutError
 from ..data.files import write_atomic
 
 MANIFEST_FILE = "manifest.jsonl"
+_START = b'{"version":1,"name":'  # of every line
 
 
 class Record(BaseModel):
@@ -42,14 +44,15 @@ class Manifest:
         self.path = folder / MANIFEST_FILE
         self.records = self._read()
 
-    def finished(self, name: str, key: str) -> Record | None:
-        """The record of this very work, if its files are still as it left them."""
+    def keep(self, name: str, key: str, even_expired: bool) -> bool:
+        """Take an earlier result into this run, if it is of this very work and its files are unchanged."""
         record = self.records.get(name)
-        if record and key and record.key == key and record.status != "failed":
+        if record and key and record.key == key and (even_expired or not record.expired):
             with suppress(OSError):
                 if digest((self.path.parent / file).read_bytes() for file in record.files) == record.checksum:
-                    return record
-        return None
+                    record.reused, record.expired = True, False
+                    return True
+        return False
 
     def add(self, record: Record) -> None:
         self.records[record.name] = record
@@ -64,9 +67,15 @@ class Manifest:
     def _read(self) -> dict[str, Record]:
         records = {}
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
-            with suppress(ValidationError):  # a line that a kill or a full disk cut short
+            try:
                 record = Record.model_validate_json(line)
                 records[record.name] = record
+            except ValidationError:
+                # A kill or a full disk cuts a line short, and a power cut leaves zeros.
+                if not _START.startswith(line.partition(b"\0")[0][: len(_START)]):
+                    raise PagecutError(
+                        f"{self.path}: this version of pagecut did not write it; name another folder"
+                    ) from None
         return records
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -33,7 +34,8 @@ class Segmenter:
     ) -> None:
         if not 0 <= granularity <= 1:
             raise PagecutError(f"granularity must be from 0 to 1, not {granularity}")
-        self.granularity, self._name, self._weights = float(granularity), method, weights
+        self.granularity = float(granularity)
+        self._name, self._weights, self._device = method, weights, device
         self.loader = Loader(CaptureOptions(**capture))
         self.method: Method = load_method(method, weights, device)
 
@@ -53,14 +55,20 @@ class Segmenter:
     def fingerprint(self) -> str:
         """A digest of all that decides a result, apart from the page."""
         options = vars(self.loader.options)
-        digest = hashlib.sha256(f"{__version__} {self._name} {self.granularity} {options}".encode())
+        # The command gives 60.0 where a program gives 60, and a Path where it gives a string.
+        told = {
+            name: float(value) if type(value) is int else value for name, value in options.items() if value
+        }
+        settings = json.dumps([__version__, self._name, self.granularity, told], default=str)
+        digest = hashlib.sha256(settings.encode())
         if isinstance(login := options["storage_state"], str | Path):
             digest.update(Path(login).read_bytes())
         if self._name == "network":
-            from ..model.runtime import weights_folder
+            from ..model.runtime import DENSE_FILE, HEAD_FILE, gpu_of, weights_folder
 
-            for file in sorted(weights_folder(self._weights).glob("*.onnx")):
-                digest.update(file.read_bytes())
+            digest.update(b"cpu" if gpu_of(self._device) is None else b"gpu")
+            for file in (DENSE_FILE, HEAD_FILE):
+                digest.update((weights_folder(self._weights) / file).read_bytes())
         return digest.hexdigest()
 
     def close(self) -> None:

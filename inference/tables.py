@@ -12,7 +12,7 @@ ROWS = 1000  # to a file
 
 
 def table_writer(kind: str) -> Callable[[Path, list[Record]], None]:
-    """A function that gathers the JSON files of some records. It starts anew, so no row is ever there twice."""
+    """A function that gathers the JSON files of some records. It starts anew, so no row is there twice."""
     if kind not in ("jsonl", "parquet"):
         raise PagecutError(f"no table is called {kind!r}; choose jsonl or parquet")
     encode = _parquet_encoder() if kind == "parquet" else b"".join
@@ -20,13 +20,18 @@ def table_writer(kind: str) -> Callable[[Path, list[Record]], None]:
     def write(folder: Path, records: list[Record]) -> None:
         stale = set(folder.glob(f"pages-{'[0-9]' * 5}.{kind}"))
         for number, start in enumerate(range(0, len(records), ROWS)):
-            lines = [(folder / record.files[0]).read_bytes() for record in records[start : start + ROWS]]
+            lines = [(folder / _result(record)).read_bytes() for record in records[start : start + ROWS]]
             write_atomic(path := folder / f"pages-{number:05}.{kind}", encode(lines))
             stale.discard(path)
         for path in stale:
             path.unlink()
 
     return write
+
+
+def _result(record: Record) -> str:
+    """`a.json`, and not `a.outline.json`."""
+    return min((file for file in record.files if file.endswith(".json")), key=len)
 
 
 def _parquet_encoder() -> Callable[[list[bytes]], bytes]:

@@ -1,6 +1,7 @@
 """A folder of weights, run by ONNX Runtime. Nothing here needs torch."""
 
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..data.parallel import cores
 WEIGHTS_VERSION = "1"
 SHIPPED = Path(__file__).parent / "weights"
 DENSE_FILE, HEAD_FILE = "dense.onnx", "head.onnx"
+_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
 @dataclass(frozen=True)
@@ -31,27 +33,59 @@ def weights_folder(weights: str | Path | None) -> Path:
     folder = SHIPPED if weights in (None, "shipped") else Path(weights)
     folder = folder.parent if folder.name in (DENSE_FILE, HEAD_FILE) else folder
     if not all((folder / name).is_file() for name in (DENSE_FILE, HEAD_FILE)):
-        raise PagecutError(f"{weights}: weights are a folder that holds {DENSE_FILE} and {HEAD_FILE}")
+        raise PagecutError(
+            f"{weights or folder}: weights are a folder that holds {DENSE_FILE} and {HEAD_FILE}"
+        )
     return folder
 
 
 def load_networks(weights: str | Path | None = None, device: str = "cpu") -> Networks:
-    folder = weights_folder(weights)
-    # The head is small and full of indexing, so it stays on the CPU.
-    dense, head = _session(folder / DENSE_FILE, device, min(cores(), 8)), _session(folder / HEAD_FILE, "cpu", 1)
+    folder, gpu = weights_folder(weights), gpu_of(device)
+    dense = _function(_session(folder / DENSE_FILE, _threads()))
+    if gpu is not None:
+        try:
+            dense = _on_gpu(folder / DENSE_FILE, gpu)
+        except PagecutError:
+            if device != "auto":
+                raise
+    head = _session(folder / HEAD_FILE, 1)  # small and full of indexing, so it stays on one CPU core
     vocabulary = np.array(head.get_modelmeta().custom_metadata_map["vocabulary"].split(), np.uint32)
-    return Networks(_function(dense), _function(head), vocabulary)
+    return Networks(dense, _function(head), vocabulary)
 
 
-def _session(path: Path, device: str, threads: int) -> onnxruntime.InferenceSession:
+def gpu_of(device: str) -> int | None:
+    """The number of the GPU that `device` asks for; None for the CPU."""
+    if not (parts := re.fullmatch(r"cpu|auto|cuda(?::([0-9]+))?", device)):
+        raise PagecutError(f"no device is called {device!r}; choose cpu, cuda, cuda:N or auto")
+    if device != "cpu" and _CUDA in onnxruntime.get_available_providers():
+        return int(parts[1] or 0)
+    if device.startswith("cuda"):
+        raise PagecutError(
+            f"device {device} needs an NVIDIA GPU, and onnxruntime-gpu in place of onnxruntime"
+        )
+    return None
+
+
+def _threads() -> int:
+    """Ray and other schedulers tell a process its share of the machine in OMP_NUM_THREADS."""
+    share = os.environ.get("OMP_NUM_THREADS", "")
+    return max(int(share), 1) if share.isdecimal() else min(cores(), 8)
+
+
+def _options(threads: int) -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # no two pages have the same size
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # idle cores belong to the browser
-    providers = _providers(device)
+    options.add_session_config_entry(
+        "session.intra_op.allow_spinning", "0"
+    )  # idle cores belong to the browser
+    return options
+
+
+def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     try:
-        session = onnxruntime.InferenceSession(path, options, providers)
+        session = onnxruntime.InferenceSession(path, _options(threads), [_CPU])
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise PagecutError(f"{path}: not readable weights ({first_problem(error)})") from error
     version = session.get_modelmeta().custom_metadata_map.get("pagecut_weights")
@@ -61,16 +95,26 @@ def _session(path: Path, device: str, threads: int) -> onnxruntime.InferenceSess
     return session
 
 
-def _providers(device: str) -> list[str | tuple[str, dict[str, str]]]:
-    kind, _, index = device.partition(":")
-    has_cuda = "CUDAExecutionProvider" in onnxruntime.get_available_providers()
-    if kind == "cpu" or (kind == "auto" and not has_cuda):
-        return ["CPUExecutionProvider"]
-    if kind not in ("cuda", "auto"):
-        raise PagecutError(f"no device is called {device!r}; choose cpu, cuda, cuda:N or auto")
-    if not has_cuda:
-        raise PagecutError(f"device {device} needs an NVIDIA GPU, and onnxruntime-gpu in place of onnxruntime")
-    return [("CUDAExecutionProvider", {"device_id": index or "0"}), "CPUExecutionProvider"]
+def _on_gpu(path: Path, number: int) -> Callable[..., np.ndarray]:
+    try:
+        from .gpu import Batcher, in_half_precision
+    except ImportError as error:
+        raise PagecutError(
+            "a GPU needs the onnx package, which turns the network to half precision"
+        ) from error
+    onnxruntime.preload_dlls()  # CUDA and cuDNN, where pip installed them
+    # The default search times every algorithm anew for each size of page.
+    provider = _CUDA, {"device_id": str(number), "cudnn_conv_algo_search": "HEURISTIC"}
+    model, options = in_half_precision(path), _options(1)
+    # The level above this one rearranges tensors for the CPU.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+    try:
+        session = onnxruntime.InferenceSession(model, options, [provider, _CPU], enable_fallback=0)
+    except Exception as error:
+        raise PagecutError(f"device cuda:{number} did not start ({first_problem(error)})") from error
+    if _CUDA not in session.get_providers():  # ONNX Runtime only warns, and goes on with the CPU
+        raise PagecutError(f"device cuda:{number} did not start; check the driver, CUDA and cuDNN")
+    return Batcher(_function(session))
 
 
 def _function(session: onnxruntime.InferenceSession) -> Callable[..., np.ndarray]:
