@@ -49,4 +49,6 @@ def mean_agreement(pages: Iterable[Agreement]) -> Agreement:
     for kind in KINDS:
         if having := [page[kind] for page in found if kind in page]:
             means[kind] = {part: fmean(figures[part] for figures in having) for part in ("f1", "max")}
+    if not means:
+        raise PagecutError("no segment holds any element, so there is nothing to agree on")
     return means

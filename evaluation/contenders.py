@@ -64,8 +64,8 @@ def running(method: str, weights: str | Path | None = None, device: str = "cpu")
 class Saved:
     """One file, or a folder with a file for each page.
 
-    A page's file is `<name>.json`, `<name>.webis.json` or `<name>/labels.json`, or else the one whose source
-    or id names the page's folder.
+    A page's file is `<name>.json`, `<name>.webis.json`, `<name>/labels.json` or the only JSON file in
+    `<name>/`, or else the one whose source or id names the page's folder.
     """
 
     def __init__(self, path: Path, pattern: str | None = None) -> None:
@@ -92,6 +92,7 @@ class Saved:
         files = [
             file for file, origins in self._origins if any(at[-len(wanted) :] == wanted for at in origins)
         ]
+        files = sorted((self.path / truth.name).glob("*.json")) or files
         files = [file for file in files if not file.name.endswith(".webis.json")] or files
         if len(files) > 1:
             raise PagecutError(f"{self.path}: both {files[0].name} and {files[1].name} are of {truth.name}")

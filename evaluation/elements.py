@@ -76,7 +76,7 @@ class Elements:
         return elements
 
     @classmethod
-    def of_webis(cls, folder: Path, width: int, height: int) -> Self:
+    def of_webis(cls, folder: str | Path, width: int, height: int) -> Self:
         """Whatever a Webis page folder holds, exactly as the data set recorded it."""
 
         def picture(path: Path, kind: str) -> np.ndarray:
@@ -87,6 +87,7 @@ class Elements:
                 raise PagecutError(f"{path}: the picture is {size}, but the page is {width} x {height}")
             return pixels
 
+        folder = Path(folder)
         elements = cls(str(folder), width, height)
         for kind in EDGE_KINDS:
             paths = (webis.edges_file(folder, kind), folder / webis.SCREENSHOT_FILE)

@@ -78,6 +78,16 @@ def test_predictions_are_found_by_their_source_among_other_files(pagecut, tmp_pa
     assert figures(pagecut("evaluate out truth --json"))["bcubed"]["f1"] == pytest.approx(1)
 
 
+def test_a_prediction_may_have_a_folder_to_itself(pagecut, tmp_path):
+    for site in SITES:
+        (tmp_path / "out" / site).mkdir()
+        (tmp_path / f"out/{site}.json").rename(tmp_path / f"out/{site}/mine.json")
+    (tmp_path / "out/a.org/other.json").write_text(RIGHT.to_json())
+    found = figures(pagecut("evaluate out truth --json"))
+    assert found["bcubed"]["f1"] == pytest.approx(2 / 3)
+    assert found["failed"] == {"a.org": "out: both mine.json and other.json are of a.org"}
+
+
 @pytest.mark.parametrize(
     "pair", ["truth truth", "truth/a.org truth/a.org", "truth/a.org/labels.json truth/b.org"]
 )
@@ -174,6 +184,7 @@ def test_fit_fuse_flatten_and_agreement_keep_the_format(pagecut, tmp_path):
         ("evaluate truth -m vips@2", "'vips@2' is not a method"),
         ("evaluate out truth --folds two.json", "two.json: not lines of"),
         ("agreement wide.json", "wide.json: agreement needs two or more"),
+        ("agreement two.json two.json --name y", "nothing to agree on"),
         ("fit two.json", "two.json: counting nodes needs"),
         ("fuse two.json other.json", "other.json: its id is not that of two.json"),
     ],

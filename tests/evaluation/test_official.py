@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from pagecut import segment
 from pagecut.data.webis import SegmentationFile
 from pagecut.evaluation.elements import KINDS, Elements
 from pagecut.evaluation.files import Stored
@@ -52,3 +53,10 @@ def test_fitting_and_fusing_give_the_published_files(folder, elements):
     for theirs, ours in pairs:
         assert Scorer(elements, theirs, ["pixels"]).score(ours)["pixels"] > 0.9999
         assert len(ours.blocks) == len(theirs.blocks)
+
+
+def test_vips_segments_a_page_folder_much_as_people_did(folder, elements):
+    result = segment(folder, method="vips")
+    assert Scorer(elements, Stored.read(folder / "ground-truth.json").first).score(result)["bcubed"] > 0.8
+    listed = {row["xpath"] for row in csv.DictReader((folder / "nodes.csv").read_text().splitlines())}
+    assert all(listed & {node.xpath for node in block.nodes} for block in result.blocks)
