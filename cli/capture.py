@@ -36,7 +36,7 @@ def command(
       pagecut capture labelled/ -o captures               a folder for each labelled page
       pagecut segment captures -o out                     no browser needed
     """
-    from ..data.captures import capture_all
+    from ..data.captures import capture_all, is_capture_in
     from ..data.capture.options import CaptureOptions
     from ..data.listing import expand
 
@@ -50,7 +50,7 @@ def command(
         headers=headers,
         allow_hosts=allow_hosts,
     )
-    pages, saved = expand(inputs, leave_out=output), 0
+    pages, saved = expand(inputs, skip=lambda page: is_capture_in(output, page)), 0
     with closing(capture_all(pages, output, settings, workers)) as outcomes:
         for done, messages in progress(outcomes, "Capturing", len(pages)):
             saved += done

@@ -1,6 +1,7 @@
 """Web addresses as people type them, and as they may be shown."""
 
 import re
+from urllib.parse import urlsplit
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BARE = re.compile(
@@ -10,24 +11,10 @@ _BARE = re.compile(
     re.IGNORECASE,
 )
 # A name that ends like this is a file that is missing, not a site.
-_FILE_ENDINGS = frozenset(
-    {
-        "html",
-        "htm",
-        "xhtml",
-        "mhtml",
-        "mht",
-        "png",
-        "jpg",
-        "jpeg",
-        "webp",
-        "gif",
-        "bmp",
-        "tif",
-        "tiff",
-        "avif",
-    }
-    | {"svg", "pdf", "txt", "urls", "list", "csv", "tsv", "json", "jsonl", "xml", "php", "gz", "zip", "warc"}
+_FILE_ENDINGS = (
+    *("html", "htm", "xhtml", "mhtml", "mht", "png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff"),
+    *("avif", "svg", "pdf", "txt", "urls", "list", "csv", "tsv", "json", "jsonl", "xml", "php", "gz"),
+    *("zip", "warc"),
 )
 _USER = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
 _SECRET = re.compile(
@@ -48,6 +35,14 @@ def as_url(text: str) -> str | None:
     # As in a browser's address bar: machines without a public name seldom have a certificate.
     secure = match["port"] == "443" or (match["ending"] and not match["port"])
     return f"{'https' if secure else 'http'}://{text}"
+
+
+def same_origin(own: str, to: str) -> bool:
+    """Whether `to` is at the origin of `own`, or is that site's move from HTTP to HTTPS."""
+    first, second = urlsplit(own), urlsplit(to)
+    ports = [part.port or (443 if part.scheme == "https" else 80) for part in (first, second)]
+    same = (second.scheme, ports[1]) == (first.scheme, ports[0])
+    return first.hostname == second.hostname and (same or (second.scheme, ports) == ("https", [80, 443]))
 
 
 def without_secrets(url: str) -> str:

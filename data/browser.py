@@ -39,6 +39,11 @@ class Browser:
         self._thread = threading.Thread(target=self._loop.run_forever, name="pagecut browser", daemon=True)
         self._thread.start()
 
+    def warm(self) -> None:
+        with self._lock:
+            if not self._closed:
+                asyncio.run_coroutine_threadsafe(self._tabs.start(), self._loop)
+
     def capture(self, place: Path | str, options: CaptureOptions, name: str = "") -> Page:
         """Render a URL, an HTML file, or an MHTML file that is named as one. `name` is for messages."""
         name = name or without_secrets(str(place))
@@ -136,4 +141,6 @@ def _explained(name: str, options: CaptureOptions) -> Iterator[None]:
             cause = "it is a download, not a web page"
         elif "crashed" in cause:
             cause = "it crashed the browser's renderer"
-        raise PagecutError(f"{name}: {cause.removeprefix('net::')}") from None
+        elif code := re.search(r"net::ERR_(\w+)", cause):
+            cause = f"did not load ({code[1].replace('_', ' ').lower()})"
+        raise PagecutError(f"{name}: {cause}") from None

@@ -9,7 +9,12 @@ from .files import write_atomic
 from .inputs import Loader
 from .labels import LABELS_FILE
 from .listing import Input, page_folder_of
+from .page import CAPTURE_FILE
 from .parallel import in_parallel
+
+
+def is_capture_in(output: Path, page: Path) -> bool:
+    return page.resolve().parent == output.resolve() and (page / CAPTURE_FILE).exists()
 
 
 def capture_all(

@@ -48,9 +48,9 @@ class Loader:
         name = name_of(source)
         place = source if isinstance(source, bytes) else place_of(source)
         if isinstance(place, str):
-            if options.offline:
+            if options.offline and not options.replay:
                 raise PagecutError(f"{name}: is a URL, and --offline allows no request")
-            return self._warm().capture(place, options, name)
+            return self._started().capture(place, options, name)
         try:
             return self._stored(place, name, options)
         except FileNotFoundError as error:
@@ -75,11 +75,15 @@ class Loader:
         if kind == "image":
             return _bare(read_image(source, name), name, options)
         with openable(source, kind, name) as (path, url):
-            page = self._warm().capture(path, options, name)
+            page = self._started().capture(path, options, name)
         page.url = page.url or url
         return page
 
-    def _warm(self) -> Browser:
+    def warm(self) -> None:
+        """Start the browser in the background. If that fails, the first page to need it says why."""
+        self._started().warm()
+
+    def _started(self) -> Browser:
         with self._lock:
             self._browser = self._browser or Browser()
             return self._browser

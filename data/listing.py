@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO, TextIOWrapper
@@ -32,13 +32,12 @@ class Input:
         return name_of(self.source)
 
 
-def expand(inputs: list[str], leave_out: Path | None = None) -> list[Input]:
+def expand(inputs: list[str], skip: Callable[[Path], bool] = lambda _: False) -> list[Input]:
     """Open folders, lists of addresses and `-`. A missing page is kept, to fail alone when it is loaded.
 
-    The search of a folder does not go down into `leave_out`, which is where the results are written.
+    `skip` leaves out pages that are found in a folder, such as the results of an earlier run.
     """
-    leave_out = leave_out and leave_out.resolve()
-    sources = list(dict.fromkeys(source for text in inputs for source in _sources(text, leave_out)))
+    sources = list(dict.fromkeys(source for text in inputs for source in _sources(text, skip)))
     stems = [_stem(source) for source in sources]
     reserved = {_fold(stem) for stem in stems}
     numbers: dict[str, int] = {}
@@ -65,13 +64,13 @@ def page_folder_of(source: str | Path | bytes) -> Path | None:
         return folder if is_page_folder(folder) else None
 
 
-def _sources(text: str, leave_out: Path | None) -> list[str | Path | bytes]:
+def _sources(text: str, skip: Callable[[Path], bool]) -> list[str | Path | bytes]:
     if text == "-":
         content = sys.stdin.buffer.read()
         return [content] if kind_of(content) else [*_listed(content, name_of(content), Path())]
     path = _path(text)
     if path and os.path.isdir(path) and not is_page_folder(path):
-        if pages := list(_pages_under(path, leave_out)):
+        if pages := [page for page in _pages_under(path) if not skip(page)]:
             return [*pages]
         raise PagecutError(f"{text}: this folder holds no page, screenshot or capture")
     if path and os.path.isfile(path) and path.suffix.lower() in _LIST_SUFFIXES and not kind_of(path):
@@ -87,7 +86,7 @@ def _path(source: str | Path) -> Path | None:
     return place if isinstance(place, Path) else None
 
 
-def _pages_under(folder: Path, leave_out: Path | None) -> Iterator[Path]:
+def _pages_under(folder: Path) -> Iterator[Path]:
     entries = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     # "Save page, complete" puts the pictures and frames of x.html in x_files.
     parts = {f"{path.stem}_files" for path in entries if SUFFIXES.get(path.suffix.lower()) == "html"}
@@ -97,8 +96,8 @@ def _pages_under(folder: Path, leave_out: Path | None) -> Iterator[Path]:
                 yield path
         elif is_page_folder(path):
             yield path
-        elif path.name not in parts and not path.is_symlink() and path.resolve() != leave_out:
-            yield from _pages_under(path, leave_out)
+        elif path.name not in parts and not path.is_symlink():
+            yield from _pages_under(path)
 
 
 def _listed(content: bytes, name: str, folder: Path) -> list[str]:

@@ -8,12 +8,25 @@ import pytest
 from pagecut.data.browser import CaptureOptions
 from pagecut.data.inputs import Loader
 
+pytest.register_assert_rewrite("painted")
+
 
 @pytest.fixture(scope="session")
 def loader():
     """One warm browser for the whole run."""
     with Loader(CaptureOptions()) as warm:
         yield warm
+
+
+@pytest.fixture
+def capture(loader, serve):
+    """`capture(html, width=390)` serves a page, or several by their paths, and gives the Page of `/`."""
+
+    def run(pages, **options):
+        site = serve(pages if isinstance(pages, dict) else {"/": pages})
+        return loader.load(site, CaptureOptions(**options))
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -31,7 +31,7 @@ async def dump_all(sessions: list[CDPSession]) -> list[Dump]:
     for frame in frames:
         if frame.get("parentId") in homes:
             with suppress(Error, ZeroDivisionError):  # the frame has no box
-                await _note_owner(*homes[frame["parentId"]], frame["id"])
+                await _note_owner(*homes[frame["parentId"]], frame, frames[0]["securityOrigin"])
     return dumps
 
 
@@ -41,12 +41,19 @@ async def _dump(session: CDPSession) -> Dump:
     return Dump(snapshot, await _places(session) if shadowed else {})
 
 
-async def _note_owner(session: CDPSession, dump: Dump, frame: str) -> None:
-    owner = (await session.send("DOM.getFrameOwner", {"frameId": frame}))["backendNodeId"]
+async def _note_owner(session: CDPSession, dump: Dump, frame: dict[str, Any], origin: str) -> None:
+    owner = (await session.send("DOM.getFrameOwner", {"frameId": frame["id"]}))["backendNodeId"]
     model = (await session.send("DOM.getBoxModel", {"backendNodeId": owner}))["model"]
     border, content = model["border"], model["content"]  # x, y of the corners, clockwise from the top left
     inner = [(content[i] - border[i % 2]) / (border[4 + i % 2] - border[i % 2]) for i in (0, 1, 4, 5)]
-    dump.owners[owner] = frame, inner
+    dump.owners[owner] = frame["id"], inner
+    # "://" is an origin that equals no other, as in an archive.
+    if (frame["securityOrigin"] != origin or origin in ("://", "file://")) and _has_content(frame):
+        dump.foreign[frame["id"]] = [content[i] for i in (0, 1, 4, 5)]
+
+
+def _has_content(frame: dict[str, Any]) -> bool:
+    return frame["url"] not in ("", "about:blank") and "unreachableUrl" not in frame
 
 
 async def _places(session: CDPSession) -> dict[int, Place]:

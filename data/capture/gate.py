@@ -66,7 +66,7 @@ class Gate:
             host = (await reader.readexactly(request[4])).decode()
             port = int.from_bytes(await reader.readexactly(2))
             try:
-                far_reader, far_writer = await self._connect(host, port)
+                far_reader, far_writer = await self.connect(host, port)
             except OSError as error:
                 self.failure = _cause(error)
                 writer.write(b"\5\2\0\1" + bytes(6))
@@ -75,7 +75,8 @@ class Gate:
                 writer.write(b"\5\0\0\1" + bytes(6))
                 await asyncio.gather(_copy(reader, far_writer), _copy(far_reader, writer))
 
-    async def _connect(self, host: str, port: int) -> Streams:
+    async def connect(self, host: str, port: int) -> Streams:
+        """A connection, or an OSError that says why there may be none."""
         proxies = getproxies()
         proxy = None if proxy_bypass(host) else proxies.get("https" if port == 443 else "http")
         try:

@@ -12,13 +12,15 @@ from ..limits import MAX_HEIGHT
 from .options import CaptureOptions
 from .record import check, record
 from .recording import Recording, Refusal
-from .world import World
+from .world import World, evaluate
 
 ENDLESS_HEIGHT = 20_000  # pixels to which a page that grows as it is scrolled is followed
-_HOPS = 5  # documents that may replace one another, by meta refresh or script
+_HOPS = 7  # documents that may replace one another, by meta refresh or script
 _QUIET = 0.2  # seconds without a request, after which a page counts as loaded
 _PATIENCE = 3  # seconds for the network to fall quiet; a request older than this is a stream or a long poll
 _POLL = 0.02
+# Keeps a document, whatever timers and meta tags would replace it with.
+_HOLD = 'globalThis.navigation?.addEventListener("navigate", (e) => e.destination.sameDocument || e.preventDefault())'
 
 
 class Visit:
@@ -50,7 +52,9 @@ class Visit:
             for hop in range(_HOPS, -1, -1):
                 seen = len(self._navigations)
                 try:
-                    return await self._settle_and_record(stay=hop <= 1)
+                    if hop == 2:
+                        await self._hold()
+                    return await self._settle_and_record(stay=hop <= 2)
                 except Error:
                     if len(self._navigations) == seen and not self._navigating():
                         raise
@@ -58,13 +62,18 @@ class Visit:
         finally:
             watchdog.cancel()
 
+    async def _hold(self) -> None:
+        """Stay on the next document, which may be too quick to leave for us to reach it in time."""
+        await self._session.send("Page.enable")
+        await self._session.send(
+            "Page.addScriptToEvaluateOnNewDocument", {"source": _HOLD, "worldName": "hold"}
+        )
+
     async def _settle_and_record(self, stay: bool) -> Recording:
         self._recording = False
         while self._navigating() and self._within(0.5):
             await asyncio.sleep(_POLL)
         world = await World.enter(self._session)
-        if stay:
-            await world.call("hold")
         facts = await check(world)
         self._check_response()
         if facts["url"].startswith("chrome-error:"):
@@ -79,7 +88,7 @@ class Visit:
         await world.call("loadImages")
         await self._quiet()
         options = self._options if self._scripts_stopped else await self._scroll(world)
-        await world.call("hold")
+        await evaluate(self._session, _HOLD, contextId=world.context)
         await self._session.send("Emulation.setScriptExecutionDisabled", {"value": True})
         self._recording = True
         recording = await record(self._tab, world, options, live=True)
@@ -137,7 +146,7 @@ class Visit:
                 return
 
     def _check_response(self) -> None:
-        if self._response and self._response.status >= 400:
+        if self._response and (self._response.status >= 400 or self._response.status in (204, 205)):
             raise Refusal(f"the server answered {self._response.status} {self._response.status_text}".strip())
 
     def _within(self, share: float) -> bool:

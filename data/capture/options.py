@@ -1,7 +1,7 @@
 """How a page is captured."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,13 @@ class CaptureOptions:
     offline: bool = False  # make no request at all
     script: str = ""  # JavaScript to run in the loaded page before it is captured
     scale: float | None = None  # a bare screenshot's pixels to one CSS pixel; None infers it
+    picture: bool = True  # False is quicker: the screenshot has only the detail that the network reads
     timeout: float = 60  # seconds for one page, from opening it to its last pixel
     max_height: int | None = None  # keep only this much of a page, and follow endless scroll this far
     allow_hosts: Sequence[str] | None = None  # private addresses that pages may reach, as HOST or HOST:PORT
+    folder: Path | None = None  # that a saved HTML page may read; by default its own
+    # Stands in for the network: gives the content type and body at a URL, or None.
+    replay: Callable[[str], tuple[str, bytes] | None] | None = field(default=None, repr=False)
     # The two that hold secrets stay out of logs.
     storage_state: str | Path | Mapping[str, Any] | None = field(default=None, repr=False)
     headers: Mapping[str, str] | Sequence[str] | None = field(default=None, repr=False)  # or "Name: value"

@@ -1,6 +1,6 @@
 """Taking the screenshot and the DOM of a tab in one and the same state."""
 
-from base64 import b64decode
+import asyncio
 from contextlib import AsyncExitStack
 from typing import Any
 
@@ -11,10 +11,10 @@ from ..limits import MAX_HEIGHT, MAX_NODES, MAX_PIXELS
 from .dump import dump_all
 from .options import WINDOW_HEIGHT, CaptureOptions
 from .recording import Recording, Refusal
+from .screenshot import STRIP, patches, strips
 from .styles import WIDE_COLOURS
 from .world import World, attempt, evaluate, frames_of, remote_sessions
 
-_TILE = 8_000  # pixels; past the largest texture, Chromium repeats or drops the rest of a picture
 _TRIES = 4  # at a page that moves while it is captured
 
 
@@ -47,20 +47,21 @@ async def record(
             leaving.push_async_callback(attempt, session.detach)
             if await attempt(frames_of, session):
                 sessions.append(session)
-        worlds = [world]
+        worlds: dict[str, World] = {}  # of the frames, by id
         for session in sessions:
             if session is not main and not borrowed:
                 await attempt(session.send, "Emulation.setScriptExecutionDisabled", {"value": True})
             for frame in (await attempt(frames_of, session) or [])[session is main :]:
-                worlds += filter(None, [await attempt(World.enter, session, frame["id"])])
+                if entered := await attempt(World.enter, session, frame["id"]):
+                    worlds[frame["id"]] = entered
         if borrowed:
-            for each in worlds[1:]:
+            for each in worlds.values():
                 leaving.push_async_callback(attempt, each.call, "restore")
 
         window = await world.call("still", True, borrowed)
         if window is None:
             raise Refusal("the document is empty")
-        frames = [(await attempt(each.call, "still", False, borrowed), each) for each in worlds[1:]]
+        frames = [(await attempt(each.call, "still", False, borrowed), each) for each in worlds.values()]
         if not borrowed and window["hidden"] <= 0:
             await _unfold_frame(main, window, [frame for frame in frames if frame[0]])
 
@@ -68,14 +69,17 @@ async def record(
             if live:
                 await world.call("watch")
             area, warnings = await _area(main, options)
-            tiles = [
-                await _tile(tab, main, area, top, borrowed) for top in range(0, int(area["height"]), _TILE)
-            ]
-            dumps = await dump_all(sessions)
+            # The DOM travels to us while the browser paints.
+            dumps, tiles = await asyncio.gather(
+                dump_all(sessions), strips(tab if borrowed else main, area, options.picture)
+            )
             if not live or not await world.call("moved"):
                 break
         else:
             warnings.append("the page kept moving, so some boxes may be off their pixels")
+        if not borrowed and dumps[0].foreign:
+            remote = {frame: each for frame, each in worlds.items() if each.session is not main}
+            tiles += await patches(world, dumps[0].foreign, remote, area, options.picture)
         wide = [text for dump in dumps for text in dump.snapshot["strings"] if text.startswith(WIDE_COLOURS)]
         return Recording(
             width=int(area["width"]),
@@ -95,7 +99,7 @@ async def _unfold_frame(session: CDPSession, window: dict[str, int], frames: lis
     """Where the page is mostly one frame that scrolls, as in a frameset, make the window as tall as it."""
     for size, world in frames:
         if size["hidden"] > 0 and size["width"] * size["height"] > 0.4 * window["width"] * window["height"]:
-            await set_window(session, window["width"], min(window["height"] + size["hidden"], _TILE * 2))
+            await set_window(session, window["width"], min(window["height"] + size["hidden"], STRIP * 2))
             await session.send("Page.getLayoutMetrics")  # lays the frames out anew
             after = await attempt(world.call, "still", False, False)
             if after and after["hidden"] < size["hidden"]:
@@ -115,19 +119,3 @@ async def _area(session: CDPSession, options: CaptureOptions) -> tuple[FloatRect
         raise Refusal(f"{height:,} px is taller than the limit of {limit:,}; --max-height keeps the top part")
     # A right-to-left page overflows to the left, so its window starts at the far end of the content.
     return {"x": window["pageX"], "y": 0, "width": width, "height": height}, warnings
-
-
-async def _tile(
-    tab: Tab, session: CDPSession, area: FloatRect, top: int, borrowed: bool
-) -> tuple[int, bytes]:
-    height = min(_TILE, int(area["height"]) - top)
-    clip: FloatRect = {**area, "y": top, "height": height}
-    if borrowed:  # from any other session, a screenshot would undo Playwright's emulation of the device
-        return height, await tab.screenshot(
-            clip=clip, full_page=True, scale="css", caret="initial", timeout=0
-        )
-    shot = await session.send(
-        "Page.captureScreenshot",
-        {"clip": {**clip, "scale": 1}, "captureBeyondViewport": True, "optimizeForSpeed": True},
-    )
-    return height, b64decode(shot["data"])

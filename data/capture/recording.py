@@ -19,6 +19,16 @@ class Place(NamedTuple):
     tops_shadow: bool
 
 
+class Tile(NamedTuple):
+    """A piece of the screenshot. The numbers are page pixels, whatever the image's own size."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    image: bytes = b""  # PNG or JPEG
+
+
 @dataclass
 class Dump:
     """The documents of one renderer process. Nodes are keyed by their backend ids."""
@@ -27,6 +37,8 @@ class Dump:
     places: dict[int, Place] = field(default_factory=dict)  # empty without shadow roots
     # The element that holds each frame: the frame's id, and its content box as fractions of its border box.
     owners: dict[int, tuple[str, list[float]]] = field(default_factory=dict)
+    # By frame id, the boxes of the frames that hold a document of another origin.
+    foreign: dict[str, list[float]] = field(default_factory=dict)
 
 
 @dataclass
@@ -34,7 +46,7 @@ class Recording:
     width: int
     height: int
     window_width: float  # with its scroll bar, if it has one
-    tiles: list[tuple[int, bytes]]  # the height and PNG of each strip, from the top
+    tiles: list[Tile]  # later ones cover earlier ones
     dumps: list[Dump]  # the main frame's first
     colours: dict[str, list[int]]  # RGBA of the CSS colours that are not written as rgb()
     url: str
@@ -44,13 +56,14 @@ class Recording:
 
     def screenshot(self) -> np.ndarray:
         picture = np.empty((self.height, self.width, 3), np.uint8)
-        top = 0
-        for height, png in self.tiles:
-            tile = cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR)
-            if tile is None:
+        for left, top, width, height, image in self.tiles:
+            pixels = cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_COLOR)
+            if pixels is None:
                 raise Refusal("the browser gave no screenshot")
-            if tile.shape[:2] != (height, self.width):  # a fractional device scale rounds by a pixel
-                tile = cv2.resize(tile, (self.width, height), interpolation=cv2.INTER_AREA)
-            cv2.cvtColor(tile, cv2.COLOR_BGR2RGB, picture[top : top + height])
-            top += height
+            cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, pixels)
+            if pixels.shape[:2] != (height, width):  # half scale, or a fractional device scale's rounding
+                pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_NEAREST)
+            picture[top : top + height, left : left + width] = pixels[
+                : self.height - top, : self.width - left
+            ]
         return picture

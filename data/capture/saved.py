@@ -18,6 +18,12 @@ _ORIGIN = re.compile(
 )
 
 
+def origin_of(content: bytes) -> str:
+    """The address that a saved page says it came from, or ""."""
+    match = _ORIGIN.search(content[:_HEAD])
+    return without_secrets(match[1].decode(errors="replace")) if match else ""
+
+
 @contextmanager
 def openable(source: Path | bytes, kind: Kind, name: str) -> Iterator[tuple[Path, str]]:
     """A file that Chromium takes for `kind`, and the page's own address if it says so.
@@ -31,8 +37,7 @@ def openable(source: Path | bytes, kind: Kind, name: str) -> Iterator[tuple[Path
         head = source[:_HEAD]
     if not head.strip():
         raise PagecutError(f"{name}: is empty")
-    match = _ORIGIN.search(head)
-    url = without_secrets(match[1].decode(errors="replace")) if match else ""
+    url = origin_of(head)
     bare_lines = kind == "mhtml" and not head.partition(b"\n")[0].endswith(b"\r")
     padded = kind == "mhtml" and not head[:1].isalpha()
     named = isinstance(source, Path) and SUFFIXES.get(source.resolve().suffix.lower()) == kind

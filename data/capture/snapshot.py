@@ -11,7 +11,7 @@ from ..nodes import TEXT, Nodes
 from ..tree import Tree
 from .recording import Recording, Refusal
 from .structure import Structure
-from .styles import BORDERS, STYLES, clip_hides, clip_path_hides, number, rgba
+from .styles import BORDERS, EFFECTS, STYLES, clip_hides, clip_path_hides, number, rgba
 
 _PAINT_CONTAINED = ("paint", "strict", "content")
 
@@ -119,7 +119,7 @@ def _clip(
     """Cut each box to the page and to the ancestors that clip it."""
     own = np.where(np.tile(clips, 2), layout.box, page)
     # These hold even their fixed descendants.
-    holds_all = layout.style("transform", lambda value: value not in ("", "none"))
+    holds_all = np.any([layout.style(name, lambda value: value not in ("", "none")) for name in EFFECTS], 0)
     holds_all |= layout.style("contain", lambda value: any(word in value for word in _PAINT_CONTAINED))
     for row, window in layout.windows.items():
         own[row], holds_all[row] = window, True

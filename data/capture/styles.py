@@ -3,10 +3,12 @@
 import re
 
 BORDERS = ("border-left-width", "border-top-width", "border-right-width", "border-bottom-width")
+# Any of these makes an element the holder of its fixed and absolute descendants.
+EFFECTS = ("transform", "translate", "rotate", "scale", "filter")
 STYLES = (
     *("display", "position", "float", "direction", "visibility", "opacity", "overflow-x", "overflow-y"),
-    *("clip", "clip-path", "contain", "content-visibility", "transform", "zoom", "font-size", "font-weight"),
-    *("color", "background-color", "background-image", *BORDERS),
+    *("clip", "clip-path", "contain", "content-visibility", "zoom", "font-size", "font-weight"),
+    *("color", "background-color", "background-image", *BORDERS, *EFFECTS),
 )
 WIDE_COLOURS = ("oklch(", "oklab(", "lab(", "lch(", "color(")  # the others are computed to rgb()
 _NUMBER = re.compile(r"-?\d*\.?\d+(?:e[-+]?\d+)?")

@@ -3,7 +3,7 @@
 import asyncio
 import os
 import re
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -15,6 +15,7 @@ from urllib.request import url2pathname
 from playwright.async_api import Browser, CDPSession, Error, Playwright, Route, async_playwright
 from playwright.async_api import Page as Tab
 
+from ..addresses import same_origin
 from .chromium import GATE_HOST, launch
 from .gate import Gate
 from .live import Visit
@@ -79,13 +80,16 @@ class Tabs:
         """Record an HTML file or a URL, in a context of its own that is behind a gate."""
         url, named, settings = _site(place, options) if isinstance(place, str) else (place.as_uri(), [], {})
         async with Gate([*named, *(options.allow_hosts or ())]) as gate:
-            if not options.offline:  # without a gate, the browser can reach nothing
+            if not options.offline and not options.replay:  # without a gate, the browser can reach nothing
                 settings["proxy"] = {"server": f"socks5://{GATE_HOST}:{gate.port}", "bypass": "<-loopback>"}
-            window = await self._open(offline=options.offline, **settings)
+            window = await self._open(offline=options.offline and not options.replay, **settings)
             try:
                 await set_window(window.session, options.width)
+                if options.replay:
+                    await window.tab.context.route(re.compile("^https?:"), partial(_replay, options.replay))
                 if isinstance(place, Path):
-                    await window.tab.context.route(re.compile("^file:"), partial(_guard_files, place))
+                    guard = partial(_guard_files, place, Path(options.folder or place.parent).resolve())
+                    await window.tab.context.route(re.compile("^file:"), guard)
                 elif headers := options.header_values():
                     await _send_headers(window.session, url, headers)
                 visit = Visit(window.tab, window.session, options)
@@ -147,26 +151,29 @@ def _site(url: str, options: CaptureOptions) -> tuple[str, list[str], dict[str, 
     return parts._replace(netloc=host).geturl(), [host if parts.port else f"{host}:443"], settings
 
 
-async def _guard_files(page: Path, route: Route) -> None:
-    """Let a saved page read what is in its own folder or below, hidden files aside."""
+async def _replay(stored: Callable[[str], tuple[str, bytes] | None], route: Route) -> None:
+    reply = stored(route.request.url)
+    with suppress(Error):  # the tab has closed
+        await (route.fulfill(content_type=reply[0], body=reply[1]) if reply else route.abort())
+
+
+async def _guard_files(page: Path, folder: Path, route: Route) -> None:
+    """Let a saved page read what is in `folder` or below, hidden files aside."""
     parts = urlsplit(route.request.url)
     wanted = Path(os.path.realpath(url2pathname(parts.path).replace("\0", "")))
-    inside = not parts.netloc and wanted.is_relative_to(page.parent) and os.path.isfile(wanted)
-    allowed = inside and not any(name.startswith(".") for name in wanted.relative_to(page.parent).parts)
+    inside = not parts.netloc and wanted.is_relative_to(folder) and os.path.isfile(wanted)
+    allowed = inside and not any(name.startswith(".") for name in wanted.relative_to(folder).parts)
     with suppress(Error):  # the tab has closed
         await (route.continue_() if allowed or wanted == page else route.abort("aborted"))
 
 
 async def _send_headers(session: CDPSession, url: str, headers: dict[str, str]) -> None:
     """Add headers to requests for the URL's origin. Playwright's own would go to every host, and redirect."""
-    own = urlsplit(url)
     extra = {name.lower(): value for name, value in headers.items()}
 
     async def add(event: dict[str, Any]) -> None:
-        reply, to = {"requestId": event["requestId"]}, urlsplit(event["request"]["url"])
-        ports = [part.port or (443 if part.scheme == "https" else 80) for part in (own, to)]
-        same = (to.scheme, ports[1]) == (own.scheme, ports[0]) or (to.scheme, ports) == ("https", [80, 443])
-        if same and to.hostname == own.hostname:
+        reply = {"requestId": event["requestId"]}
+        if same_origin(url, event["request"]["url"]):
             merged = {name.lower(): value for name, value in event["request"]["headers"].items()} | extra
             reply["headers"] = [{"name": name, "value": value} for name, value in merged.items()]
         with suppress(Error):

@@ -1,5 +1,5 @@
 // Runs in an isolated world, which the page's scripts can neither see nor tamper with.
-// Saved MHTML runs no callbacks, so only `sweep`, `painted` and `watch` may wait for anything.
+// Saved MHTML runs no callbacks, so only `sweep`, `rewind`, `shown` and `watch` may wait for anything.
 globalThis.pagecut = (() => {
   const undo = [];
   const unseen = new Set(); // elements that may be waiting to be scrolled to
@@ -41,9 +41,17 @@ globalThis.pagecut = (() => {
   function finishAnimations(elements, borrowed) {
     const scopes = [document, ...elements.map(([element]) => element.shadowRoot).filter(Boolean)];
     for (const animation of scopes.flatMap((scope) => scope.getAnimations())) {
+      if (animation.timeline && animation.timeline !== document.timeline) {
+        // One that follows its element through the window would leave all but the first screen at its start.
+        const { effect } = animation;
+        if (!animation.timeline.subject || !effect) continue;
+        animation.effect = null;
+        undo.push(() => (animation.effect = effect));
+        continue;
+      }
       const endless = animation.effect.getComputedTiming().endTime === Infinity;
       const rate = animation.playbackRate;
-      if (borrowed && (animation.playState === "paused" || animation.timeline !== document.timeline)) continue;
+      if (borrowed && animation.playState === "paused") continue;
       if (!endless && rate) animation.finish();
       else if (!borrowed) animation.cancel();
       else {
@@ -118,17 +126,15 @@ globalThis.pagecut = (() => {
       restyle(element, { color: "transparent", "-webkit-text-fill-color": "transparent", "text-shadow": "none" });
   }
 
-  const painted = () =>
+  const painted = (patience = 250) =>
     new Promise((done) => {
       requestAnimationFrame(() => setTimeout(done));
-      setTimeout(done, 250);
+      setTimeout(done, patience);
     });
 
   let scroller;
   let watched;
   return {
-    painted,
-
     facts() {
       const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
       return {
@@ -139,11 +145,6 @@ globalThis.pagecut = (() => {
         elements: document.getElementsByTagName("*").length,
         forwards: /^\s*[0-3](\.\d*)?\s*[;,]\s*\S/.test(refresh),
       };
-    },
-
-    // Keep this document, whatever timers and meta tags would replace it with.
-    hold() {
-      globalThis.navigation?.addEventListener("navigate", (event) => event.destination.sameDocument || event.preventDefault());
     },
 
     loadImages() {
@@ -176,13 +177,14 @@ globalThis.pagecut = (() => {
         top = Math.min(top + screen * 0.75, end());
         jump(scroller, top);
         await painted();
-        for (const element of unseen) {
+        const inSight = [...unseen].filter((element) => {
           const box = element.getBoundingClientRect();
-          if (box.top > innerHeight || box.bottom < 0) continue;
-          if (!element.getAnimations().length && faded(getComputedStyle(element))) continue;
-          finishAnimations([], true);
+          return box.top <= innerHeight && box.bottom >= 0;
+        });
+        if (inSight.length) await painted(); // observers are told after the frame is drawn
+        if (inSight.some((element) => element.getAnimations().length)) finishAnimations([], true);
+        for (const element of inSight)
           if (!faded(getComputedStyle(element)) && unseen.delete(element)) revealed.add(element);
-        }
       }
       return { top, bottom: top >= end(), height: scroller.scrollHeight };
     },
@@ -239,6 +241,26 @@ globalThis.pagecut = (() => {
       const moved = watched.look();
       watched = null;
       return moved;
+    },
+
+    windowHeight: () => innerHeight,
+
+    // Let nothing follow the window, so that a scrolled view shows what the whole picture has at that place.
+    unpin() {
+      const elements = rendered();
+      for (const [element, style] of elements) {
+        if (style.position === "sticky") restyle(element, { position: "relative", inset: "auto", transition: "none" });
+        else if (style.position === "fixed" && !element.offsetParent && !(style.zIndex < 0))
+          restyle(element, { opacity: "0", transition: "none" });
+      }
+      restyle(document.documentElement, { "scroll-snap-type": "none" });
+    },
+
+    scroll: (top) => jump(window, top),
+
+    // Wait until a frame that has just come into the window has been drawn.
+    async shown() {
+      for (const patience of [1000, 100, 100]) await painted(patience);
     },
 
     restore() {
