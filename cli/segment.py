@@ -90,6 +90,8 @@ def command(
 
     The exit status is 0 if every page gave a result, 3 if some did, and 1 if none did.
     """
+    from ..data.errors import PagecutError
+
     settings: dict[str, Any] = {
         "method": method,
         "granularity": granularity,
@@ -100,10 +102,11 @@ def command(
     settings |= {"max_height": max_height, "storage_state": storage_state, "allow_hosts": allow_hosts}
     if not output:
         if ray or table:
-            raise typer.BadParameter("--ray and --table need a folder; name one with -o")
+            raise PagecutError("--ray and --table need a folder; name one with -o")
         return _print(inputs, formats, roles, min_importance, settings)
 
     from ..inference.batch import segment_batch
+    from ..inference.manifest import MANIFEST_FILE
 
     try:
         records = segment_batch(
@@ -123,7 +126,7 @@ def command(
     except KeyboardInterrupt:
         say("pagecut: interrupted; the same command goes on from here")
         raise
-    _report(records, output)
+    _report(records, output / MANIFEST_FILE)
 
 
 def _print(
@@ -149,7 +152,7 @@ def _print(
         say(f"pagecut: {result.source}: {warning}")
 
 
-def _report(records: "list[Record]", output: Path) -> None:
+def _report(records: "list[Record]", manifest: Path) -> None:
     sources: dict[str, list[str]] = {}  # by reason, the failures first
     for record in sorted(records, key=lambda record: record.status):
         if record.reason:
@@ -160,13 +163,13 @@ def _report(records: "list[Record]", output: Path) -> None:
             named = [f"{named[0]} and {len(named) - 1} more"]
         lines += [f"{source}: {reason}" for source in named]
     if len(lines) > _REASONS_SHOWN:
-        lines[_REASONS_SHOWN:] = [f"the rest is in {output / 'manifest.jsonl'}"]
+        lines[_REASONS_SHOWN:] = [f"and {len(lines) - _REASONS_SHOWN} more"]
     for line in lines:
         say(f"pagecut: {line}")
     counts = Counter(record.status for record in records)
     if len(records) > 1 or not counts["failed"]:
         reused = sum(record.reused for record in records)
         tally = ", ".join(f"{counts[status]} {status}" for status in ("done", "partial", "failed"))
-        say(tally + f" ({reused} kept from an earlier run)" * bool(reused) + f"; results are in {output}")
+        say(tally + f" ({reused} kept from an earlier run)" * bool(reused) + f"; see {manifest}")
     if counts["failed"]:
         raise typer.Exit(1 if counts["failed"] == len(records) else SOME_FAILED)

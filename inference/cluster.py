@@ -4,10 +4,11 @@ import logging
 import os
 import pickle
 import secrets
+import sys
 import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any
 from unittest.mock import patch
 
@@ -81,32 +82,33 @@ def _spread(
 @contextmanager
 def connected(address: str) -> Iterator[Any]:
     """The module `ray`, joined to a cluster. One that the program has joined already is left as it is."""
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    if address == "local":  # on loopback only, and closed to the machine's other users
-        os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
-        os.environ.setdefault("RAY_AUTH_MODE", "token")
-        os.environ.setdefault("RAY_AUTH_TOKEN", secrets.token_hex(32))
-    try:
-        import ray
-        import ray.data
-        from ray._private.node import Node
-    except ImportError as error:
-        raise PagecutError("--ray needs Ray, which comes with pagecut[ray]") from error
-    if ray.is_initialized():
+    if (ray := sys.modules.get("ray")) and ray.is_initialized():
         yield ray
         return
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-    try:
+    settings = {"RAY_USAGE_STATS_ENABLED": "0"}
+    if address == "local":  # on loopback only, and closed to the machine's other users
+        settings |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
+        settings["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
+    with ExitStack() as stack:
+        try:
+            import ray
+            import ray.data
+            from ray._private import node, ray_constants
+        except ImportError as error:
+            raise PagecutError("--ray needs Ray, which comes with pagecut[ray]") from error
+        stack.enter_context(patch.dict(os.environ, settings))
+        if address == "local":  # Ray read the setting for this process when it was imported
+            stack.enter_context(patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False))
         # Even with the dashboard and usage statistics off, a head's API server asks three clouds' metadata
         # addresses where it runs. No setting leaves that process out, and Ray Data does not need it.
-        with patch.object(Node, "start_api_server"):
+        stack.enter_context(patch.object(node.Node, "start_api_server"))
+        logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+        stack.callback(ray.shutdown)
+        try:
             ray.init(address, include_dashboard=False, log_to_driver=False, logging_level=logging.CRITICAL)
-    except Exception as error:  # Ray's ways of failing to connect share no base
-        raise PagecutError(f"{address}: cannot join this Ray cluster ({first_problem(error)})") from error
-    try:
+        except Exception as error:  # Ray's ways of failing to connect share no base
+            raise PagecutError(f"{address}: cannot join this Ray cluster ({first_problem(error)})") from error
         yield ray
-    finally:
-        ray.shutdown()
 
 
 class Hosts:

@@ -11,6 +11,7 @@ from ..data.browser import CaptureOptions
 from ..data.errors import PagecutError
 from ..data.inputs import Loader, Source, load_async
 from ..data.segmentation import Segmentation
+from ..data.sources import SUFFIXES, place_of, saved_page_in
 from .methods import Method, load_method
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ class Segmenter:
     """Segments page after page, keeping the browser and the model warm. Threads and tasks may share one.
 
     `granularity` runs from 0 (a few coarse blocks) to 1 (single cards and paragraphs).
+    With `warm`, the browser starts while the weights load, and not when the first page needs it.
     Other keywords are the fields of `CaptureOptions`, such as `width` and `offline`.
     """
 
@@ -30,6 +32,8 @@ class Segmenter:
         granularity: float = 0.5,
         weights: str | Path | None = None,
         device: str = "cpu",
+        *,
+        warm: bool = False,
         **capture: Any,
     ) -> None:
         if not 0 <= granularity <= 1:
@@ -37,7 +41,13 @@ class Segmenter:
         self.granularity = float(granularity)
         self._name, self._weights, self._device = method, weights, device
         self.loader = Loader(CaptureOptions(**capture))
-        self.method: Method = load_method(method, weights, device)
+        try:
+            if warm:
+                self.loader.warm()
+            self.method: Method = load_method(method, weights, device)
+        except BaseException:
+            self.close()
+            raise
 
     def segment(self, source: Source) -> Segmentation:
         """Segment a URL, a saved page, a capture folder, a screenshot or an open Playwright page."""
@@ -81,9 +91,22 @@ class Segmenter:
         self.close()
 
 
+def needs_browser(source: object) -> bool:
+    """Whether `source` looks like a page to render. Nothing is read, and a wrong guess costs only time."""
+    try:
+        place = place_of(source) if isinstance(source, str | Path) else None
+        if isinstance(place, Path) and place.is_dir():
+            place = saved_page_in(place)
+        if isinstance(place, Path):
+            return SUFFIXES.get(place.suffix.lower()) in ("html", "mhtml") and place.is_file()
+    except (PagecutError, OSError):  # loading the page will report it
+        return False
+    return place is not None
+
+
 def segment(source: Source, **options: Any) -> Segmentation:
     """Segment one page. The options are those of `Segmenter`."""
-    with Segmenter(**options) as segmenter:
+    with Segmenter(**{"warm": needs_browser(source), **options}) as segmenter:
         return segmenter.segment(source)
 
 

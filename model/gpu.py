@@ -87,11 +87,18 @@ class Batcher:
             if planes.shape == shape and other is not own
         ]
         batch = [own, *alike][: max(_PIXELS // (shape[1] * shape[2]), 1)]
-        planes, places = zip(*(self._waiting[future] for future in batch), strict=True)
+        self._run({future: self._waiting.pop(future) for future in batch})
+
+    def _run(self, batch: dict[Future[np.ndarray], tuple[np.ndarray, np.ndarray]]) -> None:
+        planes, places = zip(*batch.values(), strict=True)
         try:
             maps = self._network(np.concatenate(planes), np.concatenate(places))
-        finally:
-            del self._waiting[own]  # if the batch failed, the others try again without this page
+        except Exception as error:
+            for future, inputs in batch.items():
+                if len(batch) > 1:  # such as out of memory, where each page may still fit alone
+                    self._run({future: inputs})
+                else:
+                    future.set_exception(error)
+            return
         for index, future in enumerate(batch):
-            self._waiting.pop(future, None)
             future.set_result(maps[index : index + 1])
