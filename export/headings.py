@@ -104,7 +104,9 @@ def _headings(nodes: Nodes, entry: Entry, items: list[Item], body: _Look) -> lis
         if could_be and (box := box_of(nodes, rows)):
             left, right = box[0] - entry.block.box[0], entry.block.box[2] - box[2]
             marked += _CENTRED * (abs(left - right) <= 3 and left > 3 * look.size)
-            if item.level or _looks_like_heading(nodes, rows, text, look, marked, following):
+            # In running text, a plain line is no heading just because small print follows it.
+            usual = entry.block.role == "text" and marked < _TIE
+            if item.level or (not usual and _looks_like_heading(nodes, rows, text, look, marked, following)):
                 headings[-1] = Heading(text, box, marked, look.size, item.level, entry.block.role == "title")
         following = marked
     return headings[::-1]

@@ -1,12 +1,12 @@
 """The `markdown` format: CommonMark with GitHub's tables, and never any raw HTML."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import groupby
 
-from ..data.nodes import Nodes
-from .content import Reader
-from .items import Code, Item, Span, Table, lay_out
+from .headings import sections
+from .items import Code, Item, Paragraph, Span, Table, lay_out
 from .selection import Selection
 
 # An underscore inside a word and an ampersand that cannot start an entity mean nothing.
@@ -15,13 +15,23 @@ _LINE_START = re.compile(r"^(?:\d+(?=[.)](?:\s|\\?$))|(?=[#>+=:-]))", re.MULTILI
 _WORDS = re.compile(r"[^\W_](?:.*[^\W_])?")
 
 
-def to_markdown(nodes: Nodes, rows: Sequence[int]) -> str:
-    """The visible content of the subtrees at `rows`."""
-    return lay_out(Reader(nodes).read(rows), _item)
-
-
 def render(selection: Selection) -> str:
-    return lay_out(selection.items, _item)
+    items = selection.items
+    tagged = any(isinstance(item, Paragraph) and item.level for item in items)
+    return write_markdown(items if tagged else _headed_by_look(selection))
+
+
+def write_markdown(items: Iterable[Item]) -> str:
+    return lay_out(items, _item)
+
+
+def _headed_by_look(selection: Selection) -> Iterator[Item]:
+    """The content, with the headings that the outline finds in place of missing h1 to h6."""
+    found = sections(selection)
+    for path, headed, items in (part for entry in selection.entries for part in found[entry.number]):
+        for item in items:
+            is_heading = headed and item is items[0] and isinstance(item, Paragraph)
+            yield replace(item, level=min(len(path), 6)) if is_heading else item
 
 
 def _item(item: Item) -> str:

@@ -1,16 +1,9 @@
 """The `text` format: plain text, with markers for lists and tabs between a table's cells."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
-from ..data.nodes import Nodes
-from .content import Reader
 from .items import Item, Table, lay_out, plain
 from .selection import Selection
-
-
-def to_text(nodes: Nodes, rows: Sequence[int]) -> str:
-    """The visible text of the subtrees at `rows`."""
-    return write_text(Reader(nodes).read(rows))
 
 
 def render(selection: Selection) -> str:

@@ -7,9 +7,10 @@ from lxml.html import fragment_fromstring
 from markdown_it import MarkdownIt
 
 from pagecut.data.nodes import TEXT, Nodes
+from pagecut.export.content import Reader
 from pagecut.export.formats import render
-from pagecut.export.markdown import to_markdown
-from pagecut.export.text import to_text
+from pagecut.export.markdown import write_markdown
+from pagecut.export.text import write_text
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
@@ -122,7 +123,7 @@ def test_awkward_text_stays_text(loader):
 )
 def test_an_address_that_could_run_is_not_a_link(address):
     nodes = table_of(("a", {"href": address}, "Go"), ("img", {"src": address}))
-    assert to_markdown(nodes, [0]) == "Go\n"
+    assert write_markdown(Reader(nodes).read([0])) == "Go\n"
 
 
 def test_any_text_in_any_style_reads_back_the_same():
@@ -153,9 +154,9 @@ def test_any_text_in_any_style_reads_back_the_same():
     for _ in range(1500):
         tag = draw.choice(["p", "h2"])
         nodes = table_of((tag, {}, *(inline(2) for _ in range(4))))
-        markdown = to_markdown(nodes, [0])
+        markdown = write_markdown(Reader(nodes).read([0]))
         tree = parsed(markdown)
-        assert tree.text_content().split() == to_text(nodes, [0]).split(), markdown
+        assert tree.text_content().split() == write_text(Reader(nodes).read([0])).split(), markdown
         assert {node.tag for node in tree.iterdescendants()} <= {tag, "strong", "em", "code", "a", "br"}, (
             markdown
         )
@@ -166,4 +167,4 @@ def test_very_deep_lists_keep_their_text():
     nodes = Nodes.from_columns(
         parent=range(-1, count - 1), tag=["li"] * (count - 1) + [TEXT], text=[""] * (count - 1) + ["deep"]
     )
-    assert parsed(to_markdown(nodes, [0])).text_content().strip() == "deep"
+    assert parsed(write_markdown(Reader(nodes).read([0]))).text_content().strip() == "deep"

@@ -37,6 +37,17 @@ def test_headings_are_ranked_by_their_look_without_tags(loader):
     assert headings(page) == {"Seas": {"North": {"Winter": {}}, "South": {"Summer": {}}}}
 
 
+def test_markdown_takes_headings_by_their_look_where_no_tag_gives_one(loader):
+    html = f'<div style="font-size:32px">Seas</div>{PROSE}<p><b>Winter</b></p>{PROSE}'
+    by_look = render(article(loader, html), "markdown").splitlines()
+    assert [line for line in by_look if "tide" not in line and line] == ["# Seas", "## Winter"]
+    assert "\n**Winter**\n" in render(article(loader, f"<h1>Water</h1>{html}"), "markdown")
+
+
+def test_a_plain_line_above_small_print_is_no_heading(loader):
+    assert headings(article(loader, f"{PROSE}<p>He wrote<p style='font-size:11px'>a note{PROSE}")) == {}
+
+
 def test_look_outranks_tags_and_tags_settle_ties(loader):
     page = article(
         loader,
