@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from .evaluation.scores import Scorer as Scorer
     from .export.formats import Exporter as Exporter
     from .export.formats import render as render
+    from .extraction.extractor import Extractor as Extractor
+    from .extraction.extractor import extract as extract
+    from .extraction.result import Extraction as Extraction
+    from .extraction.store import Rules as Rules
     from .inference.batch import segment_batch as segment_batch
     from .inference.segmenter import Segmenter as Segmenter
     from .inference.segmenter import segment as segment
@@ -34,14 +38,18 @@ _HOMES = {
     "Elements": ".evaluation.elements",
     "Evaluation": ".evaluation.run",
     "Exporter": ".export.formats",
+    "Extraction": ".extraction.result",
+    "Extractor": ".extraction.extractor",
     "Page": ".data.page",
     "PagecutError": ".data.errors",
     "Region": ".data.segmentation",
+    "Rules": ".extraction.store",
     "Scorer": ".evaluation.scores",
     "Segmentation": ".data.segmentation",
     "Segmenter": ".inference.segmenter",
     "agreement": ".evaluation.agreement",
     "evaluate": ".evaluation.run",
+    "extract": ".extraction.extractor",
     "fit": ".evaluation.reshape",
     "flatten": ".evaluation.reshape",
     "fuse": ".evaluation.reshape",

@@ -1,0 +1,1 @@
+"""Main content by rules that the network teaches, a template at a time."""

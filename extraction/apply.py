@@ -1,0 +1,123 @@
+"""A rule at work on one page, and the cheap checks that say when not to trust it."""
+
+from functools import cached_property
+
+from .document import Document
+from .names import BOILERPLATE_TAGS, class_names, sounds_like_boilerplate
+from .rule import Rule
+from .table import Table
+
+_MARKS_NEEDED = 0.75
+_BOXES = frozenset({"div", "section", "article", "header", "ul", "ol", "dl", "table", "p", *BOILERPLATE_TAGS})
+_STRANGER_WORDS = 3  # in an unknown box, from which it matters
+
+
+def has_template(rule: Rule, document: Document) -> bool:
+    return sum(map(document.has, rule.marks)) >= _MARKS_NEEDED * len(rule.marks)
+
+
+class Cut:
+    """What `rule` takes from `document`."""
+
+    def __init__(self, rule: Rule, document: Document) -> None:
+        self.rule, self.document = rule, document
+
+    @cached_property
+    def table(self) -> Table:
+        select = self.document.select
+        return Table(select(self.rule.keep), {node.mem_id for node in select(self.rule.drop)})
+
+    @property
+    def displays(self) -> dict[int, str]:
+        select = self.document.select
+        displays = {node.mem_id: "block" for node in select(self.rule.block)}
+        return displays | {node.mem_id: "inline" for node in select(self.rule.inline)}
+
+    def matches(self, selector: str) -> int:
+        return len(self.document.select([selector]))
+
+    @cached_property
+    def words(self) -> int:
+        return sum(self.table.words)
+
+    @cached_property
+    def link_words(self) -> int:
+        table = self.table
+        links = (row for row, tag in enumerate(table.tag) if tag == "a" and "href" in table.attributes[row])
+        return sum(map(table.words_under, links))
+
+    @property
+    def link_density(self) -> float:
+        return self.link_words / max(self.words, 1)
+
+    @property
+    def outside_words(self) -> int:
+        return self.document.prose - (self.words - self.link_words)
+
+    @cached_property
+    def holes(self) -> int:
+        """How many named boxes hold nothing at all."""
+        table = self.table
+        return sum(
+            not table.words_under(row) and len(set(table.tag[row + 1 : table.ends[row]]) - {"#text"}) == 0
+            for row in self._boxes
+            if table.tag[row] not in ("p", "table") and table.attributes[row]
+        )
+
+    @cached_property
+    def parts(self) -> dict[int, tuple[str, ...]]:
+        """The names of each box that has any, by its row."""
+        table, parts = self.table, {}
+        for row in self._boxes:
+            tag, attributes = table.tag[row], table.attributes[row]
+            names = class_names(attributes.get("class", ""))
+            if tag in BOILERPLATE_TAGS:
+                names = (*names, tag)
+            # Sections are named after their headings, so only a short id says what a box is.
+            if (
+                tag != "section"
+                and "-" not in (own := attributes.get("id", "-"))
+                and sounds_like_boilerplate(own)
+            ):
+                names = (*names, f"#{own}")
+            if names and table.parent[row]:
+                parts[row] = names
+        return parts
+
+    @cached_property
+    def _boxes(self) -> list[int]:
+        return [row for row, tag in enumerate(self.table.tag) if tag in _BOXES or "-" in tag]
+
+    def doubt(self) -> str:
+        """Why the result should not be trusted; "" if it can be."""
+        checks = self.rule.checks
+        for selector, (least, most) in checks.matches.items():
+            count = self.matches(selector)
+            if count < least or (most is not None and count > most):
+                return f"{selector} matches {count} elements"
+        if not self.table.roots:
+            return f"nothing matches {', '.join(self.rule.keep)}"
+        if self.words < checks.min_words:
+            return f"only {self.words} words"
+        if self.link_density > checks.max_link_density:
+            return f"{self.link_density:.0%} of the words are links"
+        if checks.max_outside_words is not None and self.outside_words > checks.max_outside_words:
+            return f"{self.outside_words} words lie outside the content"
+        if checks.max_holes is not None and self.holes > checks.max_holes:
+            return "an empty box may be filled by a script"
+        if stranger := self._stranger():
+            return f"the content holds an unknown part, {stranger}"
+        return ""
+
+    def _stranger(self) -> str:
+        checks = self.rule.checks
+        if checks.parts is None:
+            return ""
+        known = set(checks.parts)
+        for row, names in self.parts.items():
+            new = [name for name in names if name not in known]
+            if not checks.closed or len(new) < len(names):
+                new = [name for name in new if name in checks.unwanted or sounds_like_boilerplate(name)]
+            if new and self.table.words_under(row) >= _STRANGER_WORDS:
+                return new[0]
+        return ""

@@ -1,0 +1,200 @@
+"""The public way to extract: by a stored rule where one holds, else by the network, which then teaches."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from w3lib.encoding import html_to_unicode
+
+from ..data.capture.options import CaptureOptions
+from ..data.errors import PagecutError
+from ..data.segmentation import Segmentation
+from .apply import Cut, has_template
+from .content import Content
+from .document import Document
+from .learn import learn, peers_of
+from .pages import Arrival, Named, Pages
+from .raw import RawPage, host_of, site_named
+from .repeats import find_repeats
+from .result import Extraction
+from .sample import Sample
+from .store import Rules
+
+if TYPE_CHECKING:
+    from ..inference.segmenter import Segmenter
+
+_HELD = 24  # pages for which a site's first results may wait to hear what repeats
+_parse_sample = lru_cache(64)(Sample.model_validate_json)
+
+
+class _Pending(NamedTuple):
+    result: Extraction
+    sample: Sample | None = None  # of a page that had too few peers to tell what repeats
+
+
+class Extractor:
+    """Extracts page after page. The browser and the model start only when a page needs them.
+
+    `site` files every page under one name. Other keywords are the fields of `CaptureOptions`.
+    """
+
+    def __init__(
+        self,
+        rules: str | Path | None = None,
+        *,
+        site: str | None = None,
+        weights: str | Path | None = None,
+        device: str = "cpu",
+        **capture: Any,
+    ) -> None:
+        self.options = CaptureOptions(**{"picture": False} | capture)
+        self._site = None if site is None else site_named(site)
+        self._weights, self._device = weights, device
+        self.rules = Rules(rules)
+        self._pages = Pages(self.options)
+        self._segmenter: Segmenter | None = None
+        self._starting = threading.Lock()
+        self._folders: dict[Path, str] = {}
+
+    def extract(self, source: Named) -> Extraction:
+        """One URL or saved page, or a page's HTML as bytes. A failure is raised."""
+        arrivals = self._pages.read([source])
+        first = next(arrivals)
+        if next(arrivals, None):
+            raise PagecutError(f"{source!s}: holds several pages; use extract_all")
+        (result,) = self.extract_raw([first])
+        if result.error:
+            raise PagecutError(result.error)
+        return result
+
+    def extract_all(self, sources: Named | Iterable[Named]) -> Iterator[Extraction]:
+        """The pages of URLs, saved pages, WARC files, folders and lists. One that fails has an `error`."""
+        single = isinstance(sources, str | bytes | os.PathLike)
+        return self.extract_raw(self._pages.read([sources] if single else sources))
+
+    def extract_raw(self, arrivals: Iterable[Arrival]) -> Iterator[Extraction]:
+        held: deque[_Pending] = deque()
+        for arrival in arrivals:
+            held.append(latest := self._extract(arrival))
+            if latest.result.path == "network":
+                held = deque(
+                    self._settle(one) if one.result.site == latest.result.site else one for one in held
+                )
+            while held and (not held[0].sample or len(held) > _HELD):
+                yield held.popleft().result
+        yield from (one.result for one in held)
+
+    def segment(self, page: RawPage) -> Segmentation:
+        """Render and segment a page: the network path's only use of the browser and the model."""
+        options = replace(self.options, folder=page.folder, replay=page.replay)
+        segmenter = self._warm()
+        rendered = segmenter.loader.load(
+            page.place, replace(options, offline=True) if page.replay else options
+        )
+        return segmenter.segment(rendered)
+
+    def _warm(self) -> "Segmenter":
+        from ..inference.segmenter import Segmenter
+
+        with self._starting:
+            self._segmenter = self._segmenter or Segmenter(weights=self._weights, device=self._device)
+            return self._segmenter
+
+    def _extract(self, arrival: Arrival) -> _Pending:
+        result, page = Extraction(arrival.source, arrival.name), arrival.page
+        try:
+            if isinstance(page, PagecutError):
+                raise page
+            document = Document(html_to_unicode(page.content_type, page.html)[1], page.base)
+            result.url, result.title, result.site = page.url, document.title, self._site_of(page, document)
+            if not page.obstacle and self._by_rule(result, document):
+                return _Pending(result)
+            result.reason = page.obstacle or result.reason
+            return self._by_network(result, page, document)
+        except PagecutError as error:
+            message = str(error) if arrival.source in str(error) else f"{arrival.source}: {error}"
+            return _Pending(
+                Extraction(arrival.source, arrival.name, result.url, site=result.site, error=message)
+            )
+
+    def _by_rule(self, result: Extraction, document: Document) -> bool:
+        templates, doubts = self.rules.templates(result.site), []
+        for template in templates:
+            if not has_template(template.rule, document):
+                continue
+            cut = Cut(template.rule, document)
+            if doubt := cut.doubt():
+                doubts.append(f"rule {template.id}: {doubt}")
+                if template.by_hand:
+                    result.warnings.append(f"hand-written {doubts[-1]}")
+                continue
+            result.path, result.rule = "rule", template.id
+            result.content, result.omit = Content.of(cut), set(template.rule.omit)
+            return True
+        result.reason = "; ".join(doubts) or ("unknown template" if templates else "no rule yet")
+        return False
+
+    def _by_network(self, result: Extraction, page: RawPage, document: Document) -> _Pending:
+        segmentation = self.segment(page)
+        result.path, result.title = "network", segmentation.title
+        result.url = result.url or segmentation.url
+        result.warnings += segmentation.warnings
+        result.content = content = Content.chosen_in(segmentation)
+        result.omit = {text for template in self.rules.templates(result.site) for text in template.rule.omit}
+        if page.obstacle or not content.text():
+            return _Pending(result)
+        roots = [root for run in content.runs for root in run]
+        sample = Sample.of(document, content.nodes(True), roots, content.items())
+        stored = self._samples(result.site)
+        copies = [number for number, other in stored.items() if sample.is_copy_of(other)]
+        number = self.rules.add_sample(result.site, sample.model_dump_json().encode(), copies)
+        for peers in peers_of(sample, stored):
+            omit = find_repeats(content.items(), [*peers.values(), sample])
+            if lesson := learn(peers, sample, document, content, omit):
+                self.rules.save_learned(result.site, lesson.rule, lesson.score, [*lesson.samples, number])
+                break
+        return _Pending(result, sample)
+
+    def _settle(self, pending: _Pending) -> _Pending:
+        """Leave out of a rendered page what repeats, once there are enough pages to tell."""
+        result, sample = pending
+        if sample and result.content and (groups := peers_of(sample, self._samples(result.site))):
+            result.omit = {*result.omit, *find_repeats(result.content.items(), [*groups[0].values(), sample])}
+            return _Pending(result)
+        return pending
+
+    def _samples(self, site: str) -> dict[int, Sample]:
+        return {number: _parse_sample(stored) for number, stored in self.rules.samples(site).items()}
+
+    def _site_of(self, page: RawPage, document: Document) -> str:
+        site = self._site or host_of(page.url) or host_of(document.attribute('link[rel="canonical"]', "href"))
+        if site or not page.folder:
+            return site or "local"
+        if page.folder not in self._folders:
+            known = self.rules.sites()
+            above = (str(folder) for folder in (page.folder, *page.folder.parents) if str(folder) in known)
+            self._folders[page.folder] = next(above, str(page.folder))
+        return self._folders[page.folder]
+
+    def close(self) -> None:
+        self._pages.close()
+        if self._segmenter:
+            self._segmenter.close()
+        self.rules.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def extract(source: Named, rules: str | Path | None = None, **options: Any) -> Extraction:
+    """The main content of one page. The options are those of `Extractor`."""
+    with Extractor(rules, **options) as extractor:
+        return extractor.extract(source)

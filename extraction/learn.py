@@ -1,0 +1,108 @@
+"""From rendered pages to a rule that has passed a test on a page that it was not derived from."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from ..evaluation.shingles import shingle_score
+from .apply import Cut
+from .content import Content
+from .derive import NAMED, derive
+from .document import Document
+from .names import own_names
+from .rule import Checks, Rule
+from .sample import DROPPED, HIDDEN, KEPT, Sample, weigh
+from .table import BLOCK_TAGS
+
+PASS_MARK = 0.97  # shingle F1 against the network, on the page that tests a rule
+_AGREES = 0.9  # F1 by words, from which a stored page counts as one that the rule reproduces
+_ALIKE = 0.45  # likeness below which two pages have different templates
+_NEAR = 0.75  # of the best likeness
+_PEERS = 12
+_MARKS = 16
+
+
+class Lesson(NamedTuple):
+    rule: Rule
+    score: float  # on the page that tested it
+    samples: list[int]  # the stored pages that it reproduces
+
+
+def peers_of(sample: Sample, stored: dict[int, Sample]) -> list[dict[int, Sample]]:
+    """Groups of other pages that may have the template of `sample`, the likeliest first.
+
+    They are the most alike, all that are alike, and the latest two, in case the site has just changed.
+    """
+    likeness = {key: sample.likeness(other) for key, other in stored.items() if not sample.is_copy_of(other)}
+    alike = sorted(key for key, value in likeness.items() if value >= _ALIKE)
+    near = [key for key in alike if likeness[key] >= _NEAR * max(likeness.values())]
+    groups = dict.fromkeys(map(tuple, (near[-_PEERS:], alike[-_PEERS:], near[-2:])))
+    return [{key: stored[key] for key in group} for group in groups if len(group) > 1]
+
+
+def learn(
+    peers: dict[int, Sample], sample: Sample, document: Document, taught: Content, omit: list[str]
+) -> Lesson | None:
+    """Derive selectors from `peers`, and test them on `document`, of which the network made `taught`."""
+    if not (derived := derive(list(peers.values()))):
+        return None
+    rule, costs = derived
+    rule = rule.model_copy(update={"omit": omit})
+    score = shingle_score(Content.of(Cut(rule, document)).text(omit), taught.text(omit)).f1
+    cuts = {key: Cut(rule, peer.document) for key, peer in peers.items()}
+    agreeing = [key for key, cut in cuts.items() if _fit(cut, peers[key]) >= _AGREES]
+    if score < PASS_MARK or len(agreeing) < max(2, len(peers) / 2):
+        return None
+    seen = [*(cuts[key] for key in agreeing), Cut(rule, sample.document)]
+    marks = _marks([*(peers[key] for key in agreeing), sample])
+    return Lesson(rule.model_copy(update={"marks": marks, "checks": _checks(seen, costs)}), score, agreeing)
+
+
+def _fit(cut: Cut, sample: Sample) -> float:
+    wanted = weigh(sample.table, KEPT).sum() + sample.scripted
+    return 2 * weigh(cut.table, KEPT).sum() / max(weigh(cut.table, KEPT + DROPPED + HIDDEN).sum() + wanted, 1)
+
+
+def _marks(samples: list[Sample]) -> list[str]:
+    """The outermost names that every page has around its content."""
+    table = samples[-1].table
+    common = set.intersection(*(sample.frame for sample in samples)) - {"body"}
+    marks: dict[str, None] = {}
+    for row in np.argsort(table.tree.depth, kind="stable").tolist():
+        if table.tag[row] in BLOCK_TAGS and (
+            names := [name for name in own_names(table, row) if name in common]
+        ):
+            marks[names[0]] = None
+    return list(marks)[:_MARKS]
+
+
+def _checks(cuts: list[Cut], costs: dict[str, float]) -> Checks:
+    """Bounds that hold for all of `cuts`, with room for pages that differ as pages of one template do."""
+    rule, matches = cuts[0].rule, {}
+    for selector, cost in costs.items():
+        counts = [cut.matches(selector) for cut in cuts]
+        steady = len(set(counts)) == 1
+        # A selector that names no element could take in any text, so it may not match more than it did.
+        bounded = max(counts) == 1 if selector in rule.keep else cost >= NAMED and max(counts) <= 2
+        least = min(*counts, 1) if steady or selector in rule.keep else 0
+        if least or bounded:
+            matches[selector] = (least, max(counts) if bounded else None)
+    names, unwanted = Counter[str](), set[str]()
+    for cut in cuts:
+        kept = cut.table.tree.total(weigh(cut.table, KEPT))
+        names.update({name for row, part in cut.parts.items() if kept[row] for name in part})
+        left = (part for row, part in cut.parts.items() if not kept[row] and cut.table.words_under(row))
+        unwanted.update(*left)
+    holes = {cut.holes for cut in cuts}
+    outside = [cut.outside_words for cut in cuts]
+    return Checks(
+        matches=matches,
+        min_words=max(min(min(cut.words for cut in cuts) // 3, 40), 1),
+        max_link_density=round(min(max(cut.link_density for cut in cuts) + 0.3, 1), 2),
+        max_outside_words=max(outside) + 2 * (max(outside) - min(outside)) + 30,
+        max_holes=holes.pop() if len(holes) == 1 else None,
+        parts=sorted(names),
+        unwanted=sorted(unwanted - names.keys()),
+        closed=1 not in names.values(),
+    )

@@ -1,0 +1,52 @@
+"""What extraction gives for one page."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from ..data.errors import PagecutError
+from .content import Content
+
+
+@dataclass(eq=False)
+class Extraction:
+    """A page's main content, and how it was found. A page that failed has only an `error`."""
+
+    source: str  # the input as it was named; for a page of a WARC file, that file
+    name: str = ""  # a file stem that no other page of the batch has
+    url: str = ""
+    title: str = ""
+    site: str = ""
+    path: Literal["rule", "network"] | None = None
+    rule: int | None = None  # the number of the rule that was applied
+    reason: str = ""  # why the page went to the network
+    warnings: list[str] = field(default_factory=list)
+    error: str = ""
+    content: Content | None = field(default=None, repr=False)
+    omit: Collection[str] = field(default=(), repr=False)
+
+    @cached_property
+    def text(self) -> str:
+        return self._content.text(self.omit)
+
+    @cached_property
+    def markdown(self) -> str:
+        return self._content.markdown(self.omit)
+
+    @cached_property
+    def chunks(self) -> list[dict[str, Any]]:
+        """One record for the page or, if it is long, for each of its sections."""
+        return [self.facts | chunk for chunk in self._content.chunks(self.omit)]
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """The fields that open every record."""
+        names = ("source", "url", "title", "site", "path", "rule", "reason", "warnings", "error")
+        return {"schema": 1} | {name: getattr(self, name) for name in names}
+
+    @property
+    def _content(self) -> Content:
+        if self.content is None:
+            raise PagecutError(self.error)
+        return self.content
