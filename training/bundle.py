@@ -78,7 +78,7 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
             held = _held_out({item.site for item in training}, data.holdout)
         validation = validation or [item for item in training if item.site in held and item.render == "plain"]
         jobs = [(item, False) for item in training if item.site not in held] + [(item, True) for item in validation]
-        done = set(progress(in_parallel(store, jobs, min(cores(), 8)), "Preparing pages", len(jobs)))
+        done = set(progress(in_parallel(store, jobs, min(cores() + 1, 8)), "Preparing pages", len(jobs)))
     names = sorted(filter(None, done))
     bundle = Bundle(train=[n for n, held in names if not held], validation=[n for n, held in names if held])
     if not bundle.train:

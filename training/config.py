@@ -11,6 +11,8 @@ from ..data.errors import PagecutError, first_problem
 
 RECIPES = Path(__file__).parent.parent / "configs"
 
+Render = Literal["plain", "wide", "narrow", "unstyled"]
+
 
 class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -22,7 +24,7 @@ class Data(_Section):
     holdout: float = Field(default=0.1, ge=0, lt=1)
     folds: Path | None = None  # a Webis folds file; `fold` validates and the others train
     fold: int = 0
-    renders: list[Literal["plain", "wide", "narrow", "unstyled"]] = Field(default=["plain"], min_length=1)
+    renders: list[Render] = Field(default=["plain"], min_length=1)
     bundle: Path | None = None  # default: "bundle" in the output folder
 
 
@@ -32,8 +34,13 @@ class Schedule(_Section):
     learning_rate: PositiveFloat
     weight_decay: float = Field(default=0.05, ge=0)
     average: float = Field(default=0.99, ge=0, lt=1)  # decay of the moving average of the weights
+    shares: dict[Render, PositiveFloat] = {}  # how often a render is drawn, where that is not 1
     save_every: PositiveInt = 100
     validate_every: PositiveInt = 1000
+
+    def share(self, sample: Path) -> float:
+        """The share of a bundle's file, which is named `<page>-<render>-<digest>-<version>.npz`."""
+        return self.shares.get(sample.stem.split("-")[-3], 1)  # pyright: ignore[reportArgumentType, reportCallIssue]
 
 
 class Dense(Schedule):

@@ -15,6 +15,7 @@ from .config import Dense
 from .samples import Sample
 
 _WIDEST = 384  # view pixels; wider pages are scaled down to this
+_TALLEST = 2000  # view pixels; a taller page is drawn no more often
 _FIRST_DOM_PLANE = -len(DOM_CHANNELS)
 
 
@@ -25,7 +26,7 @@ class Crops(Dataset[dict[str, torch.Tensor]]):
         """`files` gives the height and width of each sample's view."""
         self.files, self.settings, self.seed = list(files), settings, seed
         heights, self.widths = np.array(list(files.values())).T
-        self.chance = np.sqrt(heights * self.widths)
+        self.chance = np.sqrt(heights.clip(0, _TALLEST) * self.widths) * list(map(settings.share, files))
         self.augmenter = Augmenter()
 
     def __getitem__(self, index: int) -> dict[str, torch.Tensor]:

@@ -22,6 +22,7 @@ from ..model.skeleton import Skeleton, dom_skeleton
 from ..model.targets import Truth
 
 SAMPLE_VERSION = 1
+_WEBP_LIMIT = 16383  # pixels a side
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,8 @@ class Sample:
 
     def save(self, path: Path) -> None:
         picture, archive = BytesIO(), BytesIO()
-        Image.fromarray(self.view.image).save(picture, "WEBP", quality=80, method=1)
+        kind = "WEBP" if max(self.view.edges.shape) <= _WEBP_LIMIT else "JPEG"
+        Image.fromarray(self.view.image).save(picture, kind, quality=80, method=1)
         arrays = {
             "version": SAMPLE_VERSION,
             "site": self.site,

@@ -1,0 +1,101 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from labelled import write_site
+
+from pagecut.data.blocks import region_of
+from pagecut.data.channels import DOM_CHANNELS, SHRINK, View
+from pagecut.data.labels import Labels
+from pagecut.inference.align import align
+from pagecut.inference.decode import decode
+from pagecut.model import features
+from pagecut.model.maps import CELL
+from pagecut.model.skeleton import dom_skeleton
+from pagecut.model.targets import Truth, dense_targets, node_targets
+from pagecut.training.augment import Augmenter
+
+
+@pytest.fixture(scope="module")
+def labelled(loader, tmp_path_factory):
+    folder = write_site(tmp_path_factory.mktemp("targets") / "site", 0)
+    page = loader.load(folder)
+    return page, Labels.load(folder).on(page)
+
+
+def targets_of(page, segmentation):
+    truth, owner = Truth.of(page, segmentation)
+    skeleton = dom_skeleton(page.nodes, page.scale)
+    return skeleton, node_targets(skeleton, page.nodes.tree.gather(owner, np.maximum)[skeleton.inner], truth)
+
+
+def perfect_output(targets):
+    output = np.zeros((len(targets["cut"]), features.OUTPUTS), np.float32)
+    for name, column in (("cut", features.CUT), ("split", features.SPLIT), ("keep", features.KEEP)):
+        output[:, column] = 10 * targets[name] - 5
+    output[:, features.PADDING] = targets["padding"]
+    for part, classes in zip(
+        (features.ROLE, features.IMPORTANCE, features.REGION), targets["classes"].T, strict=True
+    ):
+        output[classes >= 0, part.start + classes[classes >= 0]] = 5
+    return output
+
+
+def test_targets_decode_to_the_labels(labelled):
+    page, truth = labelled
+    skeleton, targets = targets_of(page, truth)
+    output = perfect_output(targets)
+    regions = align(page, skeleton, output, decode(skeleton, output))
+
+    def facts(regions):
+        return [(r.role, b.role, b.importance, b.box, b.text) for r in regions for b in r.blocks]
+
+    assert facts(regions) == facts(truth.regions)
+
+
+def test_granularity_runs_from_regions_to_paragraphs(labelled):
+    skeleton, targets = targets_of(*labelled)
+    output = perfect_output(targets)
+    counts = [len(decode(skeleton, output, granularity)) for granularity in np.linspace(0, 1, 11)]
+    assert counts == sorted(counts)
+    assert (counts[0], counts[5]) == (4, 6)
+    assert counts[-1] >= 8
+
+
+def test_unlabelled_content_and_missing_roles_have_no_weight(labelled):
+    page, truth = labelled
+    sidebar = next(block for block in truth.blocks if block.role == "links")
+    rest = [b.model_copy(update={"role": None}) for b in truth.blocks if b is not sidebar]
+    partial = truth.model_copy(update={"regions": [region_of(rest)]})
+
+    skeleton, targets = targets_of(page, partial)
+    inside = (skeleton.content[:, :2] > sidebar.box[:2]).all(1) & (skeleton.content[:, 3] < sidebar.box[3])
+    assert inside.sum() >= 6
+    assert not targets["split_weight"][inside].any() and not targets["cut_weight"][inside].any()
+    assert (targets["classes"][:, 0] == -1).all()
+
+    cells = Truth.of(page, partial)[0].moved(lambda boxes: boxes / CELL)
+    dense = dense_targets(cells, 48, 86, np.array([0, 0, 86, 48]))
+    x, y = (skeleton.content[inside][-1, :2] / CELL).astype(int)
+    assert not dense["joined_weight"][:, y, x].any()
+    assert dense["joined_weight"][:, y, 20].all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_augmentation_keeps_pixels_channels_and_boxes_in_step(labelled, seed):
+    page, _ = labelled
+    random, nodes = np.random.default_rng(seed), page.nodes
+    box = nodes.box[(nodes.characters > 0) & nodes.inside({"h1"})][:1]
+    left, top, right, bottom = box[0].astype(int)
+    picture = np.full_like(page.screenshot, 255)
+    picture[top:bottom, left:right] = 0
+    view = View.of(replace(page, screenshot=picture))
+    view, move = Augmenter().reshape(view, tuple(random.uniform(0.7, 1.3, 2)), mirror=seed % 2 == 1)
+
+    left, top, right, bottom = move(box)[0] / SHRINK
+    rows, columns = np.nonzero(view.image[..., 0] < 128)
+    assert [columns.min(), rows.min(), columns.max() + 1, rows.max() + 1] == pytest.approx(
+        [left, top, right, bottom], abs=1.5
+    )
+    headings = view.dom >> DOM_CHANNELS.index("headings") & 1
+    assert headings[rows, columns].mean() > 0.8

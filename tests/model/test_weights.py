@@ -1,0 +1,53 @@
+import json
+import shutil
+
+import numpy as np
+import onnx
+import pytest
+from labelled import write_site
+
+from pagecut import PagecutError
+from pagecut.data.channels import View
+from pagecut.inference.predictor import Predictor
+from pagecut.model.dense import DenseNet
+from pagecut.model.export import as_function, import_weights
+from pagecut.model.head import NodeHead
+from pagecut.model.maps import run_tiled
+from pagecut.model.runtime import DENSE_FILE, HEAD_FILE, SHIPPED, Networks, load_networks
+from pagecut.training.config import Config
+
+
+def test_torch_and_onnx_agree_on_the_shipped_weights(loader, tmp_path):
+    recipe, shipped = Config.load("shipped"), load_networks()
+    dense = DenseNet(recipe.dense.backbone, recipe.dense.width).eval()
+    head = NodeHead(len(shipped.vocabulary), recipe.head.width, recipe.head.layers, recipe.head.members).eval()
+    import_weights(SHIPPED / DENSE_FILE, dense)
+    import_weights(SHIPPED / HEAD_FILE, head)
+    in_torch = Networks(as_function(dense), as_function(head), shipped.vocabulary)
+    page = loader.load(write_site(tmp_path / "site", 0))
+
+    planes = View.of(page).planes()
+    assert np.abs(run_tiled(in_torch.dense, planes) - run_tiled(shipped.dense, planes)).max() < 0.02
+    ours, theirs = (Predictor(networks).predict(page)[1] for networks in (in_torch, shipped))
+    assert np.abs(ours - theirs).max() < 0.05
+    assert theirs.std() > 1
+
+
+def test_the_shipped_weights_are_small_and_carry_their_recipe():
+    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 15e6
+    facts = {entry.key: entry.value for entry in onnx.load(SHIPPED / DENSE_FILE).metadata_props}
+    assert json.loads(facts["recipe"])["dense"] == Config.load("shipped").dense.model_dump()
+
+
+def test_bad_weights_are_named(tmp_path):
+    with pytest.raises(PagecutError, match="weights are a folder"):
+        load_networks(tmp_path)
+    shutil.copy(SHIPPED / DENSE_FILE, tmp_path)
+    (tmp_path / HEAD_FILE).write_bytes(b"not a model")
+    with pytest.raises(PagecutError, match=r"head\.onnx: not readable weights"):
+        load_networks(tmp_path)
+    newer = onnx.load(SHIPPED / HEAD_FILE)
+    onnx.helper.set_model_props(newer, {"pagecut_weights": "2"})
+    onnx.save(newer, tmp_path / HEAD_FILE)
+    with pytest.raises(PagecutError, match="needs a newer pagecut"):
+        load_networks(tmp_path)
