@@ -58,7 +58,9 @@ def cut_up(segments: np.ndarray) -> Pieces:
 def boxes_within(segments: np.ndarray, boxes: np.ndarray) -> np.ndarray:
     """[N, segments] whether each segment holds the whole of each of `boxes` [N, 4]."""
     bounds = shapely.bounds(segments)
-    within = (boxes[:, None, :2] >= bounds[:, :2]).all(2) & (boxes[:, None, 2:] <= bounds[:, 2:]).all(2)
+    within = np.asarray(
+        ((boxes[:, None, :2] >= bounds[:, :2]) & (boxes[:, None, 2:] <= bounds[:, 2:])).all(2)
+    )
     # The bounds settle it for a rectangle, which most segments are.
     irregular = shapely.area(segments) < shapely.area(shapely.envelope(segments))
     shapely.prepare(segments[irregular])

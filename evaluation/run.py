@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
+from importlib import import_module
 from pathlib import Path
 
 from ..data.errors import PagecutError
@@ -70,8 +71,8 @@ def evaluate(
         raise PagecutError(
             f"{file}: this is one page, and {truth} holds {len(truths)}; name a folder of files"
         )
-    if coco:
-        from .coco import average_precision  # before the work, in case its library is missing
+    # Imported before the work, in case its library is missing.
+    average_precision = import_module(".coco", __package__).average_precision if coco else None
     if not (entered := contenders(predicted, methods, name, weights, device)):
         raise PagecutError("no method is named")
 
@@ -82,6 +83,7 @@ def evaluate(
     result = Evaluation(truth, summaries, outcomes, skipped)
     if is_lone and result.failures:
         raise PagecutError(result.failures[0][1])
-    for label, some in outcomes.items() if coco else ():
-        summaries[label]["coco"] = average_precision(some)
+    if average_precision:
+        for label, some in outcomes.items():
+            summaries[label]["coco"] = average_precision(some)
     return result

@@ -54,8 +54,8 @@ def _ink(grey: np.ndarray) -> _Sums:
     ]
     # The inside of a photograph is full of long faint runs too, but they are not thin.
     thick = cv2.morphologyEx(faint, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))
-    upright, level = (rule & (1 - thick) for rule in rules)
-    ink = (change > _CONTRAST) & (cv2.dilate(upright | level, np.ones((3, 3), np.uint8)) == 0)
+    upright, level = (cv2.subtract(rule, thick) for rule in rules)
+    ink = (change > _CONTRAST) & (cv2.dilate(cv2.max(upright, level), np.ones((3, 3), np.uint8)) == 0)
     return _Sums(cv2.integral(ink.astype(np.uint8)), (cv2.integral(upright), cv2.integral(level)))
 
 
