@@ -1,5 +1,6 @@
 """Writing a segmentation in any format: as one stream, or as the files of a batch."""
 
+import re
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
@@ -12,6 +13,9 @@ from .names import FORMAT_NAMES, FORMATS
 from .selection import Filter, Selection, split_names
 
 Names = str | Iterable[str]  # a list, or one string with commas
+_LIKE_A_PAGE = re.compile(
+    r"[^/]+\.(overlay\.png|(viewer|annotated)\.html|crops/[^/]+)|images/[^/]+\.(screenshot\.png|thumbnail\.jpg)"
+)
 
 
 def render(
@@ -84,6 +88,16 @@ class Exporter:
             if hasattr(module, "finish"):
                 files |= module.finish(self.folder, stems)
         return self._save(files)
+
+    def wrote(self, path: Path) -> bool:
+        """Whether a picture or HTML file is a result of some format in this folder, and so not a page."""
+        folder, path = self.folder.resolve(), path.resolve()
+        if not path.is_relative_to(folder):
+            return False
+        name = path.relative_to(folder).as_posix()
+        if name in ("index.html", "index.pagecut.html"):
+            return _module("html").is_index(path)
+        return bool(_LIKE_A_PAGE.fullmatch(name))
 
     def _stem(self, name: str) -> str:
         if not name or any(mark in name for mark in "/\\\0") or Path(name).drive:

@@ -61,10 +61,14 @@ def files(selection: Selection, stem: str) -> dict[str, str | bytes]:
     return {thumbnail: jpeg(_thumbnail(selection)), **part(stem, "html", card)}
 
 
+def is_index(path: Path) -> bool:
+    return _INDEX_MARK in path.read_bytes()[:1000]
+
+
 def finish(folder: Path, stems: list[str]) -> dict[str, str]:
     index = folder / "index.html"
     # The folder may hold a site's own index.html, perhaps one of the inputs.
-    foreign = index.is_file() and _INDEX_MARK not in index.read_bytes()[:1000]
+    foreign = index.is_file() and not is_index(index)
     cards = list(read_parts(folder, stems, "html"))
     return {"index.pagecut.html" if foreign else index.name: _fill("index.html.jinja", cards=cards)}
 

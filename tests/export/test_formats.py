@@ -26,6 +26,16 @@ def test_write_and_finish_return_every_file_they_make(loader, tmp_path):
     assert Segmentation.load(tmp_path / "b.json").blocks == site(loader).blocks
 
 
+def test_its_own_pictures_and_html_are_told_from_pages(loader, tmp_path):
+    exporter = Exporter(tmp_path / "out", FORMAT_NAMES)
+    paths = exporter.write("b", site(loader)) + exporter.finish(["b"])
+    assert all(exporter.wrote(path) for path in paths if path.suffix in (".png", ".jpg", ".html"))
+    (tmp_path / "out" / "index.html").write_text("<p>A site's own")
+    assert not any(
+        exporter.wrote(tmp_path / name) for name in ("out/index.html", "out/b.png", "b.overlay.png")
+    )
+
+
 def test_another_exporter_finishes_a_batch_from_disk(tmp_path):
     formats, names = "coco,html,label-studio", [f"page{index}" for index in range(6)]
     with ThreadPoolExecutor(3) as pool:
