@@ -63,7 +63,14 @@ class Tabs:
 
     async def archive(self, path: Path, options: CaptureOptions) -> Recording:
         """Record an MHTML file. It runs no script and leaves no state, so the next one can have its tab."""
-        window = self._idle.pop() if self._idle else await self._open(offline=True)
+        if self._idle:
+            # What went wrong may be left over from an earlier page, so a new tab gets the rest of the time.
+            with suppress(TimeoutError, Error):
+                async with asyncio.timeout(options.timeout / 2):
+                    return await self._archive(self._idle.pop(), path, options)
+        return await self._archive(await self._open(offline=True), path, options)
+
+    async def _archive(self, window: _Window, path: Path, options: CaptureOptions) -> Recording:
         try:
             recording = await _unless_crashed(window.tab, _show_archive(window, path, options))
         except BaseException:
@@ -118,7 +125,8 @@ class Tabs:
 
 async def _show_archive(window: _Window, path: Path, options: CaptureOptions) -> Recording:
     await set_window(window.session, options.width)
-    await window.tab.goto(path.as_uri(), timeout=0)
+    # The query makes this no reload, after which Chromium may never finish a screenshot.
+    await window.tab.goto(f"{path.as_uri()}?{window.uses}", timeout=0)
     world = await World.enter(window.session)
     while await world.call("loadingFonts"):
         await asyncio.sleep(0.01)
