@@ -4,6 +4,7 @@ import pkgutil
 import sys
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import typer
 
@@ -29,7 +30,21 @@ def _commands() -> None:
     pass
 
 
+def _print_help(words: list[str]) -> bool:
+    """Print the help of the command that `words` name. Typer would load pydantic to parse the flag."""
+    command: Any = typer.main.get_command(app)
+    context = typer.Context(command, info_name="pagecut")
+    for word in words:
+        if not (command := getattr(command, "commands", {}).get(word)):
+            return False
+        context = typer.Context(command, context, word)
+    typer.echo(context.get_help())
+    return True
+
+
 def main() -> None:
+    if sys.argv[-1] == "--help" and _print_help(sys.argv[1:-1]):
+        return
     try:
         app()
     except Exception as error:

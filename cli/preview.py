@@ -12,7 +12,9 @@ from .recipe import Overrides, Recipe, training_extra
 def command(
     recipe: Recipe,
     overrides: Overrides = None,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")] = Path("batch.png"),
+    output: Annotated[Path, typer.Option("--output", "-o", help="The PNG file to write.")] = Path(
+        "batch.png"
+    ),
     batch: Annotated[int, typer.Option(min=0, help="Which batch to draw.")] = 0,
 ) -> None:
     """Draw a batch of augmented training crops.
@@ -33,7 +35,9 @@ def command(
         from ..training.run import readable
 
         config = Config.load(recipe, overrides or ())
-        bundle = prepare(config.data, config.bundle, progress) if config.data.train else Bundle.load(config.bundle)
+        bundle = (
+            prepare(config.data, config.bundle, progress) if config.data.train else Bundle.load(config.bundle)
+        )
         picture = draw_batch(Crops(readable(config.bundle, bundle.train), config.dense, config.seed)[batch])
         write_atomic(output, cv2.imencode(".png", picture[..., ::-1])[1].tobytes())
     say(f"Wrote {output}")

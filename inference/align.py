@@ -78,7 +78,7 @@ def _hold_back(padded: np.ndarray, content: np.ndarray) -> np.ndarray:
 
 
 def _regions(placed: list[tuple[str, Block]], rtl: bool) -> list[Region]:
-    """One region a role; a sidebar on each side of the main column, and overlays that lie apart, are separate."""
+    """One region a role, but one sidebar for each side of the page, and one for each separate overlay."""
     layers = ([block for role, block in placed if (role == "overlay") == above] for above in (False, True))
     kept = {id(block) for layer in layers for block in carve(layer)}
     regions: dict[str, list[Region]] = {}

@@ -22,7 +22,7 @@ class Group:
 
 
 def decode(skeleton: Skeleton, output: np.ndarray, granularity: float = 0.5) -> list[Group]:
-    """Walk down from the root, splitting nodes and cutting between their children. `output` is [N, OUTPUTS]."""
+    """Walk down from the root, splitting nodes and cutting between children. `output` is [N, OUTPUTS]."""
     cut, split = (logits.tolist() for logits in _at_granularity(skeleton, output, granularity))
     children, weight = skeleton.tree.children, np.sqrt(areas(skeleton.content)) + 1
     groups = []

@@ -23,16 +23,20 @@ from .runtime import DENSE_FILE, HEAD_FILE, WEIGHTS_VERSION
 _HALF = ".half"
 
 
-def export_weights(folder: Path, dense: nn.Module, head: nn.Module, vocabulary: np.ndarray, recipe: str) -> None:
+def export_weights(
+    folder: Path, dense: nn.Module, head: nn.Module, vocabulary: np.ndarray, recipe: str
+) -> None:
     """Write both networks, each with the `recipe` that made it."""
     facts = {"pagecut_weights": WEIGHTS_VERSION, "recipe": recipe}
-    view = torch.zeros(1, 4 * MULTIPLE, 3 * MULTIPLE, PLANES, dtype=torch.uint8), torch.ones(1, 3)
-    size = {1: MULTIPLE * Dim("rows", min=2), 2: MULTIPLE * Dim("columns", min=2)}
+    view = torch.zeros(2, 4 * MULTIPLE, 3 * MULTIPLE, PLANES, dtype=torch.uint8), torch.ones(2, 3)
+    size = {0: Dim.DYNAMIC, 1: MULTIPLE * Dim("rows", min=2), 2: MULTIPLE * Dim("columns", min=2)}
     tree = torch.from_numpy(links(Tree(np.array([-1, 0, 0]))))
     nodes = torch.zeros(3, FEATURES), torch.zeros(3, TOKEN_SLOTS, dtype=torch.int64), tree
     files = {
-        DENSE_FILE: _graph(dense, view, (size, None), facts),
-        HEAD_FILE: _graph(head, nodes, ({0: Dim.DYNAMIC},) * 3, facts | {"vocabulary": " ".join(map(str, vocabulary))}),
+        DENSE_FILE: _graph(dense, view, (size, {0: Dim.DYNAMIC}), facts),
+        HEAD_FILE: _graph(
+            head, nodes, ({0: Dim.DYNAMIC},) * 3, facts | {"vocabulary": " ".join(map(str, vocabulary))}
+        ),
     }
     for name, content in files.items():
         write_atomic(folder / name, content)
@@ -48,7 +52,9 @@ def import_weights(path: Path, module: nn.Module) -> None:
     for name, value in state.items():
         if value.is_floating_point():
             if name not in stored or stored[name].shape != value.shape:
-                raise PagecutError(f"{path}: these weights are of another architecture than the recipe's ({name})")
+                raise PagecutError(
+                    f"{path}: these weights are of another architecture than the recipe's ({name})"
+                )
             state[name] = stored[name]
     module.load_state_dict(state)
 
@@ -64,7 +70,9 @@ def as_function(module: nn.Module) -> Callable[..., np.ndarray]:
     return run
 
 
-def _graph(module: nn.Module, inputs: tuple[Tensor, ...], shapes: tuple[object, ...], facts: dict[str, str]) -> bytes:
+def _graph(
+    module: nn.Module, inputs: tuple[Tensor, ...], shapes: tuple[object, ...], facts: dict[str, str]
+) -> bytes:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         # Not optimised, as that would fuse and rename the weights. ONNX Runtime fuses them when it loads.
@@ -80,7 +88,9 @@ def _graph(module: nn.Module, inputs: tuple[Tensor, ...], shapes: tuple[object, 
     for tensor in graph.initializer:
         if tensor.data_type == TensorProto.FLOAT and len(tensor.dims) > 1:  # stored at half the size
             casts.append(helper.make_node("Cast", [tensor.name + _HALF], [tensor.name], to=TensorProto.FLOAT))
-            tensor.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), tensor.name + _HALF))
+            tensor.CopyFrom(
+                numpy_helper.from_array(numpy_helper.to_array(tensor).astype(np.float16), tensor.name + _HALF)
+            )
     nodes = [*casts, *graph.node]
     del graph.node[:]
     graph.node.extend(nodes)

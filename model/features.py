@@ -55,7 +55,7 @@ def node_features(
 
 
 def token_slots(tokens: np.ndarray, vocabulary: np.ndarray, count: int) -> np.ndarray:
-    """[count, TOKEN_SLOTS] places in the sorted `vocabulary`, from 1, of each node's known tokens; 0 for none."""
+    """[count, TOKEN_SLOTS] places in the sorted `vocabulary`, from 1, of each node's tokens; 0 for none."""
     nodes, hashes = tokens[np.isin(tokens[:, 1], vocabulary)].astype(np.int64).T
     slot = np.arange(len(nodes)) - np.searchsorted(nodes, nodes)
     fits = slot < TOKEN_SLOTS
@@ -182,7 +182,7 @@ def _strip(boxes: np.ndarray, side: int, distance: int) -> np.ndarray:
 
 
 def _gap(skeleton: Skeleton) -> tuple[np.ndarray, np.ndarray]:
-    """The box between each node and the sibling before it, and 1 where one lies above the other, not beside it."""
+    """The box between each node and the sibling before it, and 1 where one lies above the other."""
     # The intersection of two boxes is inside out along the axis that parts them.
     start, stop = np.split(intersection(skeleton.content, skeleton.content[skeleton.tree.previous]), 2, 1)
     return np.hstack([np.minimum(start, stop), np.maximum(start, stop)]), (start - stop).argmax(1)

@@ -61,5 +61,5 @@ class NodeHead(nn.Module):
         self.members = nn.ModuleList(Member(vocabulary, width, layers, dropout) for _ in range(members))
 
     def forward(self, features: Tensor, tokens: Tensor, links: Tensor) -> Tensor:
-        """[N, FEATURES], [N, TOKEN_SLOTS] and [N, 7], for one tree or several in a row, to [members, N, OUTPUTS]."""
+        """[N, FEATURES], [N, TOKEN_SLOTS] and [N, 7], for trees in a row, to [members, N, OUTPUTS]."""
         return torch.stack([member(features, tokens, links) for member in self.members])

@@ -39,7 +39,7 @@ def round_up(size: int) -> int:
 
 
 def chances(output: np.ndarray) -> np.ndarray:
-    """The network's [MAPS, rows, columns] output as [rows, columns, MAPS] probabilities; SIDES stay as they are."""
+    """A [MAPS, rows, columns] output as [rows, columns, MAPS] probabilities; SIDES stay as they are."""
     values = output.astype(np.float32)
     values[: CONTENT.stop] = sigmoid(values[: CONTENT.stop])
     for part in (ROLE, IMPORTANCE, REGION):
@@ -57,7 +57,7 @@ def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
 
 
 def run_tiled(network: Callable[[np.ndarray, np.ndarray], np.ndarray], planes: np.ndarray) -> np.ndarray:
-    """The `chances` of a whole view. A tall one goes through `network` in overlapping tiles, to bound memory."""
+    """The `chances` of a whole view. A tall one is run in overlapping tiles, to bound memory."""
     height, width = planes.shape[:2]
     parts = []
     for start in range(0, height, _TILE):

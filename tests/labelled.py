@@ -48,5 +48,7 @@ def write_site(folder, seed, paragraphs=3):
         }
         for region, blocks in regions.items()
     ]
-    (folder / "labels.json").write_text(json.dumps({"url": f"https://site{seed}.example/", "regions": labels}))
+    (folder / "labels.json").write_text(
+        json.dumps({"url": f"https://site{seed}.example/", "regions": labels})
+    )
     return folder

@@ -21,7 +21,7 @@ _log = logging.getLogger(__name__)
 
 
 class Bundle(BaseModel):
-    """`<name>.npz` is a sample. A validation page also has the folder `<name>`, with its capture and truth."""
+    """`<name>.npz` is a sample. A validation page also has a folder `<name>`: its capture and truth."""
 
     version: Literal[1] = 1
     train: list[str]
@@ -33,7 +33,9 @@ class Bundle(BaseModel):
             return cls.model_validate_json((folder / _INDEX).read_bytes())
         except (OSError, ValidationError) as error:
             cause = first_problem(error)
-            raise PagecutError(f"{folder}: not a prepared bundle ({cause}); name the pages in data.train") from error
+            raise PagecutError(
+                f"{folder}: not a prepared bundle ({cause}); name the pages in data.train"
+            ) from error
 
 
 def validation_page(folder: Path) -> tuple[Page, Segmentation]:
@@ -41,7 +43,7 @@ def validation_page(folder: Path) -> tuple[Page, Segmentation]:
 
 
 def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
-    """Render and reduce every page that `folder` does not hold yet. A page that fails is named and skipped."""
+    """Render and reduce every page that `folder` does not hold yet. One that fails is named and skipped."""
     # Only preparing needs these, so a machine that just trains can do without a browser.
     from ..data.webis import read_folds
     from ..evaluation.files import offline_loader
@@ -49,7 +51,9 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
 
     def store(job: tuple[Item, bool]) -> tuple[str, bool] | None:
         item, validates = job
-        name = f"{re.sub(r'[^A-Za-z0-9-]+', '_', item.name)[:60]}-{item.render}-{item.digest}-{SAMPLE_VERSION}"
+        name = (
+            f"{re.sub(r'[^A-Za-z0-9-]+', '_', item.name)[:60]}-{item.render}-{item.digest}-{SAMPLE_VERSION}"
+        )
         if (folder / f"{name}.npz").exists() and (not validates or (folder / name / _TRUTH).exists()):
             return name, validates
         try:
@@ -77,7 +81,9 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
         else:
             held = _held_out({item.site for item in training}, data.holdout)
         validation = validation or [item for item in training if item.site in held and item.render == "plain"]
-        jobs = [(item, False) for item in training if item.site not in held] + [(item, True) for item in validation]
+        jobs = [(item, False) for item in training if item.site not in held] + [
+            (item, True) for item in validation
+        ]
         done = set(progress(in_parallel(store, jobs, min(cores() + 1, 8)), "Preparing pages", len(jobs)))
     names = sorted(filter(None, done))
     bundle = Bundle(train=[n for n, held in names if not held], validation=[n for n, held in names if held])

@@ -55,7 +55,9 @@ class Head(Schedule):
     width: PositiveInt = 96
     layers: PositiveInt = 3
     members: PositiveInt = 1  # heads trained side by side, whose outputs are averaged
-    dropout: float = Field(default=0.1, ge=0, lt=1)
+    dropout: float = Field(default=0.2, ge=0, lt=1)
+    noise: float = Field(default=0.2, ge=0)  # added to each feature, in its standard deviations
+    drop_maps: float = Field(default=0.5, ge=0, le=1)  # how often a DOM is shown without the dense maps
     min_sites: PositiveInt = 6  # a word joins the vocabulary when this many sites use it
     views: PositiveInt = 1  # passes of the dense network over each sample, all but the first augmented
 
@@ -77,7 +79,7 @@ class Config(_Section):
 
     @classmethod
     def load(cls, recipe: str | Path, overrides: Sequence[str] = ()) -> Self:
-        """Read a file, or a recipe that comes with pagecut by its name, and apply `key.path=value` overrides."""
+        """Read a file, or one of pagecut's recipes by its name, and apply `key.path=value` overrides."""
         path = Path(recipe)
         if not path.is_file():
             path = RECIPES / f"{path.stem}.toml" if path.parent.name in ("", "configs") else path

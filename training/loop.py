@@ -55,9 +55,7 @@ def fit(stage: Stage, config: Config, hardware: Hardware, progress: Progress) ->
         pin_memory=hardware.is_cuda,
     )
     with SummaryWriter(config.output / "tensorboard") as board:
-        for step, batch in zip(
-            steps, progress(loader, f"Training ({stage.name})", len(steps)), strict=True
-        ):
+        for step, batch in zip(steps, progress(loader, f"Training ({stage.name})", len(steps)), strict=True):
             torch.manual_seed(config.seed + step)
             for group in optimizer.param_groups:
                 group["lr"] = schedule.learning_rate * _rate(step, schedule.steps)

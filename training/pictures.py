@@ -16,7 +16,9 @@ def draw_batch(batch: dict[str, Tensor], output: Tensor | None = None) -> np.nda
         panels.append(_tinted(image, batch["joined"][index].numpy()))
         if output is not None:
             panels.append(_tinted(image, maps.sigmoid(output[index, maps.JOINED].float().cpu().numpy())))
-        rows.append(np.hstack([np.pad(panel, ((3, 3), (3, 3), (0, 0)), constant_values=128) for panel in panels]))
+        rows.append(
+            np.hstack([np.pad(panel, ((3, 3), (3, 3), (0, 0)), constant_values=128) for panel in panels])
+        )
     return np.vstack(rows)
 
 

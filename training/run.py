@@ -1,7 +1,6 @@
 """A whole training run: the dense network, then the node head on its maps, then the export."""
 
 import logging
-from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +30,7 @@ _log = logging.getLogger(__name__)
 
 
 def train(config: Config, progress: Progress = no_progress) -> Path:
-    """Prepare, train and export, going on from whatever `config.output` holds. Returns the weights' folder."""
+    """Prepare, train and export, going on from whatever `config.output` holds. Returns the weights."""
     hardware = Hardware.choose(config.device)
     progress = progress if hardware.leads else no_progress
     if hardware.leads:
@@ -49,7 +48,9 @@ def train(config: Config, progress: Progress = no_progress) -> Path:
     folder = config.output / "weights"
     if hardware.leads:
         # Weights get passed around, so their recipe names no folder of the machine that made them.
-        recipe = config.model_dump_json(include={"seed": True, "dense": True, "head": True, "data": {"renders"}})
+        recipe = config.model_dump_json(
+            include={"seed": True, "dense": True, "head": True, "data": {"renders"}}
+        )
         export_weights(folder, dense, head, vocabulary, recipe)
     hardware.wait_for_all()
     return folder
@@ -86,12 +87,24 @@ def _train_dense(
             validate_dense(average, Crops(validation, settings, 0), board, step)
 
     crops = Crops(files, settings, config.seed)
-    stage = Stage("dense", model, crops, lambda run, b: dense_losses(run(b["planes"], b["place"]), b), settings, validate)
+    stage = Stage(
+        "dense",
+        model,
+        crops,
+        lambda run, b: dense_losses(run(b["planes"], b["place"]), b),
+        settings,
+        validate,
+    )
     return fit(stage, config, hardware, progress)
 
 
 def _train_head(
-    config: Config, files: list[Path], bundle: Bundle, dense: nn.Module, hardware: Hardware, progress: Progress
+    config: Config,
+    files: list[Path],
+    bundle: Bundle,
+    dense: nn.Module,
+    hardware: Hardware,
+    progress: Progress,
 ) -> tuple[nn.Module, np.ndarray]:
     settings, run_dense = config.head, as_function(dense)
     if config.init:
@@ -102,23 +115,31 @@ def _train_head(
     if config.init:
         import_weights(weights_folder(config.init) / HEAD_FILE, model)
 
-    def passes() -> Iterator[tuple[Sample, np.random.Generator | None]]:
-        for index, path in enumerate(progress(share, "Pooling maps over nodes", len(share))):
-            sample = Sample.load(path)
-            for view in range(settings.views):
-                yield sample, np.random.default_rng([config.seed, index, view]) if view else None
-
-    share = files[hardware.rank :: hardware.processes] or files
-    found = [example for sample, random in passes() for example in examples(sample, run_dense, random)]
+    mine, found = files[hardware.rank :: hardware.processes] or files, []
+    for index, path in enumerate(progress(mine, "Pooling maps over nodes", len(mine))):
+        sample = Sample.load(path)
+        for view in range(settings.views):
+            random = np.random.default_rng([config.seed, index, view]) if view else None
+            found += [(path, example) for example in examples(sample, run_dense, random)]
     best = Best(config.output / "best-head.safetensors")
     pages = [config.bundle / name for name in bundle.validation]
 
     def validate(average: nn.Module, board: SummaryWriter, step: int) -> None:
         if pages:
-            best.offer(average, validate_head(Networks(run_dense, as_function(average), vocabulary), pages, board, step))
+            best.offer(
+                average,
+                validate_head(Networks(run_dense, as_function(average), vocabulary), pages, board, step),
+            )
 
-    trees = Trees(found, vocabulary, settings.batch, config.seed)
-    stage = Stage("head", model, trees, lambda run, b: head_losses(run(b["features"], b["tokens"], b["links"]), b), settings, validate)
+    trees = Trees(found, vocabulary, settings, config.seed)
+    stage = Stage(
+        "head",
+        model,
+        trees,
+        lambda run, b: head_losses(run(b["features"], b["tokens"], b["links"]), b),
+        settings,
+        validate,
+    )
     head = fit(stage, config, hardware, progress)
     if hardware.leads:
         best.restore(head)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -12,8 +13,10 @@ from ..model import features
 from ..model.features import links, node_features, token_slots
 from ..model.ink import ink_skeleton
 from ..model.maps import run_tiled
+from ..model.markup import LANDMARKS
 from ..model.targets import node_targets
 from .augment import Augmenter
+from .config import Head
 from .samples import Sample
 
 _NO_TOKENS = np.zeros((0, 2), np.uint32)
@@ -48,13 +51,11 @@ def examples(
     if skeleton := ink_skeleton(view, chances):
         values = node_features(skeleton, view, chances, None)
         arrays = {"features": values.astype(np.float16), "links": links(skeleton.tree)}
-        yield Example(
-            _NO_TOKENS, arrays | node_targets(skeleton, truth.owners(skeleton.content), truth)
-        )
+        yield Example(_NO_TOKENS, arrays | node_targets(skeleton, truth.owners(skeleton.content), truth))
 
 
 def common_tokens(samples: Iterable[Sample], min_sites: int) -> np.ndarray:
-    """The sorted hashes of the tokens that many sites use: rarer ones would only let the head recognise a site."""
+    """The sorted hashes of the tokens that many sites use: rarer ones only let the head recognise a site."""
     by_site: defaultdict[str, set[int]] = defaultdict(set)
     for sample in samples:
         if sample.markup:
@@ -66,31 +67,47 @@ def common_tokens(samples: Iterable[Sample], min_sites: int) -> np.ndarray:
 class Trees(Dataset[dict[str, torch.Tensor]]):
     """Item i is the ith batch: several trees in a row. It depends on i alone, so a run resumes exactly."""
 
-    def __init__(self, found: list[Example], vocabulary: np.ndarray, batch: int, seed: int) -> None:
-        self.batch, self.seed = batch, seed
+    def __init__(
+        self, found: list[tuple[Path, Example]], vocabulary: np.ndarray, settings: Head, seed: int
+    ) -> None:
+        self.settings, self.seed = settings, seed
         self.trees = [
             example.arrays | {"tokens": token_slots(example.tokens, vocabulary, len(example.arrays["links"]))}
-            for example in found
+            for _, example in found
         ]
+        chance = np.array([settings.share(path) for path, _ in found])
+        self.chance = chance / chance.sum()
+        self.spread = np.concatenate([tree["features"][::8] for tree in self.trees]).std(0, dtype=np.float32)
 
     def __getitem__(self, index: int) -> dict[str, torch.Tensor]:
         random = np.random.default_rng([self.seed, index])
         trees, start = [], 0
-        for chosen in random.integers(len(self.trees), size=self.batch):
-            tree = _blurred(self.trees[chosen], random)
+        for chosen in random.choice(len(self.trees), self.settings.batch, p=self.chance):
+            tree = self._blurred(self.trees[chosen], random)
             tree["links"] = np.where(tree["links"] < 0, -1, tree["links"] + start)
             start += len(tree["links"])
             trees.append(tree)
         return {name: torch.from_numpy(np.concatenate([tree[name] for tree in trees])) for name in trees[0]}
 
-
-def _blurred(tree: dict[str, np.ndarray], random: np.random.Generator) -> dict[str, np.ndarray]:
-    """Hide some evidence for the whole page, so that the head leans on no single kind."""
-    values = tree["features"].astype(np.float32)
-    scale = random.normal(1, 0.1, features.FEATURES) * (random.random(features.FEATURES) > 0.05)
-    values[:, :-1] *= scale[:-1].astype(np.float32)
-    # The dense network has seen these pages, so its maps are better here than they will be on new ones.
-    if random.random() < (0.5 if values[0, -1] else 0.25):
-        values[:, features.POOLED] = 0
-    hidden = random.random(4096) < random.choice([0.1, 0.3, 1.0], p=[0.5, 0.4, 0.1])
-    return tree | {"features": values, "tokens": np.where(hidden[tree["tokens"] % 4096], 0, tree["tokens"])}
+    def _blurred(self, tree: dict[str, np.ndarray], random: np.random.Generator) -> dict[str, np.ndarray]:
+        """Add noise and hide some evidence: the head would otherwise learn a few hundred pages by heart."""
+        values, tokens = tree["features"].astype(np.float32), tree["tokens"]
+        is_dom = values[0, -1]
+        scale = random.normal(1, 0.1, features.FEATURES) * (random.random(features.FEATURES) > 0.05)
+        values *= scale.astype(np.float32)
+        values += (random.random(values.shape, np.float32) - 0.5) * (
+            12**0.5 * self.settings.noise * self.spread
+        )
+        values[:, -1] = is_dom
+        # The dense network has seen these pages, so its maps are better here than they will be on new ones.
+        if random.random() < self.settings.drop_maps * (1 if is_dom else 0.4):
+            values[:, features.POOLED] = 0
+            if is_dom and random.random() < 0.3:
+                values[:, features.PIXELS] = 0
+        hidden = random.choice([0.1, 0.3, 1.0], p=[0.5, 0.4, 0.1])
+        if hidden == 1:
+            values[:, features.MARKUP][:, LANDMARKS] = 0
+        if not is_dom:
+            values[:, features.MARKUP] = 0
+        shown = (random.random(4096) > hidden)[tokens % 4096] & (random.random(tokens.shape) > 0.2)
+        return tree | {"features": values, "tokens": tokens * shown}

@@ -20,7 +20,9 @@ from pagecut.training.config import Config
 def test_torch_and_onnx_agree_on_the_shipped_weights(loader, tmp_path):
     recipe, shipped = Config.load("shipped"), load_networks()
     dense = DenseNet(recipe.dense.backbone, recipe.dense.width).eval()
-    head = NodeHead(len(shipped.vocabulary), recipe.head.width, recipe.head.layers, recipe.head.members).eval()
+    head = NodeHead(
+        len(shipped.vocabulary), recipe.head.width, recipe.head.layers, recipe.head.members
+    ).eval()
     import_weights(SHIPPED / DENSE_FILE, dense)
     import_weights(SHIPPED / HEAD_FILE, head)
     in_torch = Networks(as_function(dense), as_function(head), shipped.vocabulary)
