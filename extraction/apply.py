@@ -2,10 +2,13 @@
 
 from functools import cached_property
 
-from .document import Document
+from selectolax.lexbor import LexborNode
+
+from ..data.nodes import TEXT
+from .document import Document, count_words
 from .names import BOILERPLATE_TAGS, class_names, sounds_like_boilerplate
 from .rule import Rule
-from .table import Table
+from .table import UNSEEN_IN_MARKDOWN, UNSEEN_IN_TEXT, Table
 
 _MARKS_NEEDED = 0.75
 _BOXES = frozenset({"div", "section", "article", "header", "ul", "ol", "dl", "table", "p", *BOILERPLATE_TAGS})
@@ -24,27 +27,31 @@ class Cut:
 
     @cached_property
     def table(self) -> Table:
-        select = self.document.select
-        return Table(select(self.rule.keep), {node.mem_id for node in select(self.rule.drop)})
+        """With no more rows than plain text needs."""
+        return Table(self._roots, self._displays, UNSEEN_IN_TEXT)
 
-    @property
-    def displays(self) -> dict[int, str]:
-        select = self.document.select
-        displays = {node.mem_id: "block" for node in select(self.rule.block)}
-        return displays | {node.mem_id: "inline" for node in select(self.rule.inline)}
+    def full_table(self) -> Table:
+        return Table(self._roots, self._displays, UNSEEN_IN_MARKDOWN)
+
+    @cached_property
+    def _roots(self) -> list[LexborNode]:
+        return self.document.select(self.rule.keep)
+
+    @cached_property
+    def _displays(self) -> dict[int, str]:
+        kinds = {"block": self.rule.block, "inline": self.rule.inline, "none": self.rule.drop}
+        return {node.mem_id: kind for kind in kinds for node in self.document.select(kinds[kind])}
 
     def matches(self, selector: str) -> int:
         return len(self.document.select([selector]))
 
     @cached_property
     def words(self) -> int:
-        return sum(self.table.words)
+        return count_words(" ".join(self.table.pieces[0])) + self.link_words
 
     @cached_property
     def link_words(self) -> int:
-        table = self.table
-        links = (row for row, tag in enumerate(table.tag) if tag == "a" and "href" in table.attributes[row])
-        return sum(map(table.words_under, links))
+        return count_words(" ".join(self.table.pieces[1]))
 
     @property
     def link_density(self) -> float:
@@ -58,10 +65,13 @@ class Cut:
     def holes(self) -> int:
         """How many named boxes hold nothing at all."""
         table = self.table
+        named = (row for row in self._boxes if table.tag[row] not in ("p", "table") and table.attributes[row])
         return sum(
-            not table.words_under(row) and len(set(table.tag[row + 1 : table.ends[row]]) - {"#text"}) == 0
-            for row in self._boxes
-            if table.tag[row] not in ("p", "table") and table.attributes[row]
+            all(
+                table.tag[inner] == TEXT and table.text[inner].isspace()
+                for inner in range(row + 1, table.ends[row])
+            )
+            for row in named
         )
 
     @cached_property

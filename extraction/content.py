@@ -3,8 +3,8 @@
 import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import cache, partial
-from typing import Any, Self
+from functools import cache
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -20,47 +20,50 @@ from ..export.selection import Entry, Filter, Selection
 from .apply import Cut
 from .repeats import without
 from .sample import text_of
+from .table import Table
 
 _BOX = (0, 0, 100, 100)
 
 
+class Reading(NamedTuple):
+    nodes: Nodes
+    roots: list[int]  # the subtrees that hold the content
+    items: list[Item]
+
+    @classmethod
+    def of(cls, table: Table, base: str) -> Self:
+        nodes = table.nodes(base)
+        return cls(nodes, table.roots, Reader(nodes).read(table.roots))
+
+
 class Content:
-    """`nodes(addresses)` gives the table, which may lack addresses if they are not asked for.
+    """It is read when a format is asked for: in `full`, or in a `plain` way that is enough for text."""
 
-    `runs` are the subtrees that hold the content, in lists that are each read in one go.
-    """
-
-    def __init__(self, nodes: Callable[[bool], Nodes], runs: list[list[int]]) -> None:
-        self.nodes, self.runs = cache(nodes), runs
-        self._items: dict[bool, list[Item]] = {}
+    def __init__(self, full: Callable[[], Reading], plain: Callable[[], Reading]) -> None:
+        self.full, self._plain = cache(full), plain
 
     @classmethod
     def of(cls, cut: Cut) -> Self:
-        return cls(partial(cut.table.nodes, displays=cut.displays, base=cut.document.base), [cut.table.roots])
+        base = cut.document.base
+        return cls(lambda: Reading.of(cut.full_table(), base), lambda: Reading.of(cut.table, base))
 
     @classmethod
     def chosen_in(cls, segmentation: Segmentation) -> Self:
         """The blocks that `pagecut segment --format text` would write."""
         selection = Filter().select(segmentation, FORMATS["text"].importance)
-        nodes = selection.nodes
-        return cls(lambda _: nodes, [selection.rows(entry) for entry in selection.entries])
-
-    def items(self, addresses: bool = True) -> list[Item]:
-        addresses |= True in self._items
-        if addresses not in self._items:
-            reader = Reader(self.nodes(addresses))
-            self._items[addresses] = [item for run in self.runs for item in reader.read(run)]
-        return self._items[addresses]
+        roots = [row for entry in selection.entries for row in selection.rows(entry)]
+        reading = Reading(selection.nodes, roots, selection.items)
+        return cls(lambda: reading, lambda: reading)
 
     def text(self, omit: Collection[str] = ()) -> str:
-        return text.write_text(without(self.items(addresses=False), omit))
+        return text.write_text(without(self._plain().items, omit))
 
     def markdown(self, omit: Collection[str] = ()) -> str:
-        return markdown.render(self._selection(self.nodes(True), omit))
+        return markdown.render(self._selection(self.full().nodes, omit))
 
     def chunks(self, omit: Collection[str] = ()) -> list[dict[str, Any]]:
         """The exporter's chunks, less what only a rendered page has: roles, boxes and the look of text."""
-        nodes = self.nodes(True)
+        nodes = self.full().nodes
         bare = Nodes.from_columns(
             parent=nodes.parent,
             tag=nodes.tag,
@@ -81,7 +84,7 @@ class Content:
         return found
 
     def _selection(self, nodes: Nodes, omit: Collection[str]) -> Selection:
-        items = without(self.items(), omit)
+        items = without(self.full().items, omit)
         block = block_from_box(np.array(_BOX), text="\n".join(map(text_of, items)))
         page = Page(np.zeros((1, 1, 3), np.uint8), nodes)
         return _OneBlock(Segmentation.of(page, [region_of([block])]), Filter(), items)

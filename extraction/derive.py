@@ -101,7 +101,7 @@ class _Search:
             obvious = (np.arange(len(moves)) >= len(self.additions)) & plain & (unseen | sounds)
             proven = (better >= np.where(obvious, 1, 2)) & (better > 2 * worse)
             # Of two moves that gain about the same, the one with the plainer selector.
-            value = np.where(proven, gains.mean(1), 0) * 0.9 ** np.array([one.cost for one in moves])
+            value = np.where(proven, gains.mean(1), 0) * 0.6 ** np.array([one.cost for one in moves])
             if value[best := int(value.argmax())] <= _ROUNDING:
                 break
             if best < len(self.additions):

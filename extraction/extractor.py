@@ -148,13 +148,12 @@ class Extractor:
         result.omit = {text for template in self.rules.templates(result.site) for text in template.rule.omit}
         if page.obstacle or not content.text():
             return _Pending(result)
-        roots = [root for run in content.runs for root in run]
-        sample = Sample.of(document, content.nodes(True), roots, content.items())
+        sample = Sample.of(document, *content.full())
         stored = self._samples(result.site)
         copies = [number for number, other in stored.items() if sample.is_copy_of(other)]
         number = self.rules.add_sample(result.site, sample.model_dump_json().encode(), copies)
         for peers in peers_of(sample, stored):
-            omit = find_repeats(content.items(), [*peers.values(), sample])
+            omit = find_repeats(content.full().items, [*peers.values(), sample])
             if lesson := learn(peers, sample, document, content, omit):
                 self.rules.save_learned(result.site, lesson.rule, lesson.score, [*lesson.samples, number])
                 break
@@ -164,7 +163,10 @@ class Extractor:
         """Leave out of a rendered page what repeats, once there are enough pages to tell."""
         result, sample = pending
         if sample and result.content and (groups := peers_of(sample, self._samples(result.site))):
-            result.omit = {*result.omit, *find_repeats(result.content.items(), [*groups[0].values(), sample])}
+            result.omit = {
+                *result.omit,
+                *find_repeats(result.content.full().items, [*groups[0].values(), sample]),
+            }
             return _Pending(result)
         return pending
 

@@ -99,7 +99,7 @@ def _checks(cuts: list[Cut], costs: dict[str, float]) -> Checks:
     return Checks(
         matches=matches,
         min_words=max(min(min(cut.words for cut in cuts) // 3, 40), 1),
-        max_link_density=round(min(max(cut.link_density for cut in cuts) + 0.3, 1), 2),
+        max_link_density=round(min(max(0.2, *(cut.link_density for cut in cuts)) + 0.3, 1), 2),
         max_outside_words=max(outside) + 2 * (max(outside) - min(outside)) + 30,
         max_holes=holes.pop() if len(holes) == 1 else None,
         parts=sorted(names),

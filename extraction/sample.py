@@ -148,7 +148,7 @@ def _displays(table: raw.Table, nodes: Nodes, pairs: dict[int, int]) -> dict[int
 
 def _frame(table: raw.Table, kept: list[int]) -> set[str]:
     marked = np.zeros(len(table))
-    marked[kept] = np.array(table.words)[kept]
+    marked[kept] = [count_words(table.text[row]) for row in kept]
     share = table.tree.total(marked) / max(marked.sum(), 1)
     around = (share > 0.9) | (share == 0)
     inside = table.tree.spread(~around, np.logical_or)
@@ -163,7 +163,7 @@ def _skeleton(table: raw.Table, verdicts: dict[int, str], displays: dict[int, st
         while opened and opened[-1] != table.parent[row]:
             pieces.append(f"</{table.tag[opened.pop()]}>")
         if (tag := table.tag[row]) == TEXT:
-            pieces.append(f"{verdicts.get(row)} " * table.words[row])
+            pieces.append(f"{verdicts.get(row)} " * count_words(table.text[row]))
             continue
         own = table.attributes[row]
         attributes = {name: own[name] for name in ("id", "class", *NAMING_ATTRIBUTES) if name in own}

@@ -78,7 +78,7 @@ class Unrendered(Extractor):
 
     def segment(self, raw):
         document = Document(raw.html.decode(errors="replace"), raw.base)
-        nodes = Table(document.select(["body"])).nodes(True, document.base, {})
+        nodes = Table(document.select(["body"])).nodes(document.base)
         nodes.xpath[:] = [
             f"/{'text()' if tag == TEXT else 'div'}[{row}]" for row, tag in enumerate(nodes.tag)
         ]
