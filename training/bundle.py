@@ -3,6 +3,7 @@
 import logging
 import re
 import zlib
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -26,6 +27,10 @@ class Bundle(BaseModel):
     version: Literal[1] = 1
     train: list[str]
     validation: list[str]
+
+    def pages(self, folder: Path) -> list[Path]:
+        """The folders of the validation pages."""
+        return [folder / name for name in self.validation]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -70,8 +75,14 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
         return name, validates
 
     with offline_loader() as loader:
-        training = [item for path in data.train for item in items(path, data.renders, loader)]
-        validation = [item for path in data.validation for item in items(path, ["plain"], loader)]
+        training = [item for path in data.train for item in items(path, data.renders, data.captures, loader)]
+        validation = [
+            item for path in data.validation for item in items(path, ["plain"], data.captures, loader)
+        ]
+        if len({item.site for item in training + validation}) == 1:  # one site can only be split by page
+            training, validation = (
+                [replace(i, site=i.name) for i in part] for part in (training, validation)
+            )
         if data.folds:
             folds = read_folds(data.folds)
             training = [item for item in training if item.name in folds]
@@ -81,9 +92,8 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
         else:
             held = _held_out({item.site for item in training}, data.holdout)
         validation = validation or [item for item in training if item.site in held and item.render == "plain"]
-        jobs = [(item, False) for item in training if item.site not in held] + [
-            (item, True) for item in validation
-        ]
+        jobs = [(item, False) for item in training if item.site not in held]
+        jobs += [(item, True) for item in validation]
         done = set(progress(in_parallel(store, jobs, min(cores() + 1, 8)), "Preparing pages", len(jobs)))
     names = sorted(filter(None, done))
     bundle = Bundle(train=[n for n, held in names if not held], validation=[n for n, held in names if held])

@@ -22,6 +22,7 @@ class Data(_Section):
     train: list[Path] = []  # labelled folders, Webis folders, COCO files or Label Studio exports
     validation: list[Path] = []  # without these, `holdout` of the training sites validate
     holdout: float = Field(default=0.1, ge=0, lt=1)
+    captures: Path | None = None  # capture folders named as the annotated images, which add their DOM
     folds: Path | None = None  # a Webis folds file; `fold` validates and the others train
     fold: int = 0
     renders: list[Render] = Field(default=["plain"], min_length=1)

@@ -27,10 +27,10 @@ class Item:
     load: Callable[[], tuple[Page, Segmentation]]
 
 
-def items(path: Path, renders: Sequence[str], loader: Loader) -> Iterator[Item]:
+def items(path: Path, renders: Sequence[str], captures: Path | None, loader: Loader) -> Iterator[Item]:
     """`path` is a folder of labelled pages or Webis pages, a COCO file, or Label Studio's JSON export."""
     if path.is_file():
-        yield from _annotated_images(path)
+        yield from _annotated_images(path, captures, loader)
         return
     for truth in find_truths(path):
         digest = _digest(*(file.read_bytes() for file in sorted(truth.folder.iterdir()) if file.is_file()))
@@ -61,12 +61,20 @@ def _webis_page(truth: Truth, loader: Loader) -> tuple[Page, Segmentation]:
     return example.page(), example.truth
 
 
-def _annotated_images(path: Path) -> Iterator[Item]:
+def _annotated_images(path: Path, captures: Path | None, loader: Loader) -> Iterator[Item]:
+    def load(place: Path, truth: Segmentation) -> tuple[Page, Segmentation]:
+        return loader.load(place), truth
+
     read = read_label_studio if path.read_bytes().lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"[" else read_coco
     for page, truth in read(path):
-        name = Path(page.source).stem
-        digest = _digest(page.screenshot.tobytes(), truth.to_json().encode())
-        yield Item(name, _site(page.url, name), "plain", digest, lambda pair=(page, truth): pair)
+        place, truth.page = Path(page.source), None  # a large data set's pictures do not fit in memory
+        name = place.stem.removesuffix(".screenshot")
+        if captures:
+            place, shape = captures / name, page.screenshot.shape
+            if (page := Page.load(place)).screenshot.shape != shape:
+                raise PagecutError(f"{place}: this capture is of another size than the annotated image")
+        digest = _digest(page.screenshot.tobytes(), truth.to_json().encode(), bytes(page.nodes is None))
+        yield Item(name, _site(page.url, name), "plain", digest, partial(load, place, truth))
 
 
 def _site(url: str, fallback: str) -> str:

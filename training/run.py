@@ -41,6 +41,9 @@ def train(config: Config, progress: Progress = no_progress) -> Path:
     bundle = Bundle.load(config.bundle)
     if hardware.leads:
         write_atomic(config.output / "recipe.json", config.model_dump_json(indent=1))
+        if config.init and bundle.validation:
+            with SummaryWriter(config.output / "tensorboard") as board:
+                validate_head(load_networks(config.init), bundle.pages(config.bundle), board, 0)
     torch.manual_seed(config.seed)
     files = readable(config.bundle, bundle.train)
     dense = _train_dense(config, files, readable(config.bundle, bundle.validation), hardware, progress)
@@ -122,7 +125,7 @@ def _train_head(
             random = np.random.default_rng([config.seed, index, view]) if view else None
             found += [(path, example) for example in examples(sample, run_dense, random)]
     best = Best(config.output / "best-head.safetensors")
-    pages = [config.bundle / name for name in bundle.validation]
+    pages = bundle.pages(config.bundle)
 
     def validate(average: nn.Module, board: SummaryWriter, step: int) -> None:
         if pages:

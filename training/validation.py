@@ -56,7 +56,6 @@ def validate_head(networks: Networks, pages: list[Path], board: SummaryWriter, s
     means = {name: float(np.mean(values)) for name, values in scores.items()}
     for name, value in means.items():
         board.add_scalar(f"validation/{name}", value, step)
-    _log.info(
-        "Node head, step %d: %s", step, ", ".join(f"{name} {value:.3f}" for name, value in means.items())
-    )
+    figures = ", ".join(f"{name} {value:.3f}" for name, value in means.items())
+    _log.info("%s: %s", f"Node head, step {step}" if step else "Before training", figures)
     return sum(means.values()) / max(len(means), 1)

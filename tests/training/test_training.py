@@ -97,11 +97,17 @@ def test_exported_annotations_are_training_data(sites, loader, tmp_path, kind):
     exporter = pagecut.Exporter(tmp_path / "export", [kind])
     exporter.write("page", truth)
     exporter.finish(["page"])
-    (name,) = prepared(tmp_path / "bundle", f"data.train={tmp_path / 'export' / kind}.json").train
+    file = tmp_path / "export" / f"{kind}.json"
+    file.write_text(file.read_text().replace('"predictions"', '"annotations"'))  # as if submitted unchanged
+    (name,) = prepared(tmp_path / "bundle", f"data.train={file}").train
     sample = Sample.load(tmp_path / "bundle" / f"{name}.npz")
     assert sample.markup is None
     assert sorted(sample.truth.box.round().tolist()) == sorted(list(block.box) for block in truth.blocks)
     assert (sample.truth.classes[:, 0] >= 0).all()
+
+    page.save(tmp_path / "captures" / "page")
+    (name,) = prepared(tmp_path / "bundle", f"data.train={file}", f"data.captures={tmp_path}/captures").train
+    assert set(Sample.load(tmp_path / "bundle" / f"{name}.npz").markup.owner) == set(range(6))
 
 
 def test_webis_folds_choose_what_validates(sites, tmp_path):
