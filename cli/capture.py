@@ -36,8 +36,8 @@ def command(
       pagecut capture labelled/ -o captures               a folder for each labelled page
       pagecut segment captures -o out                     no browser needed
     """
-    from ..data.captures import capture_all, is_capture_in
     from ..data.capture.options import CaptureOptions
+    from ..data.captures import capture_all, is_capture_in
     from ..data.listing import expand
 
     settings = CaptureOptions(

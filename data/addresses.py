@@ -1,7 +1,7 @@
 """Web addresses as people type them, and as they may be shown."""
 
 import re
-from urllib.parse import urlsplit
+from urllib.parse import urljoin, urlsplit
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BARE = re.compile(
@@ -50,3 +50,13 @@ def without_secrets(url: str) -> str:
     if "@" in url:
         url = _USER.sub(r"\1", url)
     return _SECRET.sub(r"\1", url) if "=" in url else url
+
+
+def absolute(base: str, address: str) -> str:
+    """A link's target as it may be stored: whole, without secrets, and "" for inline data."""
+    if address.startswith("data:"):
+        return ""
+    try:
+        return without_secrets(address if address.startswith("https://") else urljoin(base, address))
+    except ValueError:
+        return ""

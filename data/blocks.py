@@ -45,7 +45,10 @@ def text_of(nodes: Nodes, rows: Sequence[int]) -> str:
             lines[-1].append(" ")
         last_end = end[root]
         closing: list[int] = []  # where the open block-level boxes end
+        spaced: set[int] = set()  # where the open boxes inside a line end
         for row in range(root, last_end):
+            if row in spaced:
+                lines[-1].append(" ")
             while closing and closing[-1] <= row:
                 closing.pop()
                 lines.append([])
@@ -57,6 +60,10 @@ def text_of(nodes: Nodes, rows: Sequence[int]) -> str:
                 lines.append([])
             elif display == "table-cell":
                 lines[-1].append(" ")
+            elif display.startswith("inline-"):
+                if nodes.characters[row : end[row]].sum() > 1:  # a lone letter is a drop cap, or animated
+                    lines[-1].append(" ")
+                    spaced.add(end[row])
             elif not display.startswith(_SAME_LINE) and not tag.startswith("::"):
                 closing.append(end[row])
                 lines.append([])

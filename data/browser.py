@@ -91,26 +91,21 @@ class Browser:
 
 async def capture_async(tab: "async_api.Page", options: CaptureOptions) -> Page:
     """Capture the user's own page, which is left as it was found."""
+    from .capture.borrowed import record_borrowed
+
     name = without_secrets(tab.url)
     with _explained(name, options):
-        return await asyncio.to_thread(_page, await _borrow(tab, options), name)
+        return await asyncio.to_thread(_page, await record_borrowed(tab, options), name)
 
 
 def capture_sync(tab: "sync_api.Page", options: CaptureOptions) -> Page:
     """The same for a page of Playwright's sync API, on the thread that opened it."""
-    from playwright import async_api
+    from .capture.borrowed import record_borrowed
 
     name = without_secrets(tab.url)
     with _explained(name, options):
-        # The sync API is a shell around the async one. It has no public way in, and no timeouts for CDP.
-        return _page(tab._sync(_borrow(async_api.Page(tab._impl_obj), options)), name)
-
-
-async def _borrow(tab: "async_api.Page", options: CaptureOptions) -> Recording:
-    from .capture.borrowed import record_borrowed
-
-    async with asyncio.timeout(options.timeout):
-        return await record_borrowed(tab, options)
+        # The sync API has no public way to run a coroutine on its loop.
+        return _page(tab._sync(record_borrowed(tab, options)), name)
 
 
 def _page(recording: Recording, name: str) -> Page:

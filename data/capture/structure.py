@@ -2,9 +2,8 @@
 
 from functools import lru_cache
 from typing import Any, NamedTuple
-from urllib.parse import urljoin
 
-from ..addresses import without_secrets
+from ..addresses import absolute
 from ..locators import xpath_step
 from ..nodes import TEXT
 from .recording import Dump, Recording
@@ -99,7 +98,7 @@ def _attributes(pairs: list[int], strings: list[str], base: str) -> dict[str, st
     }
     for name in ("href", "src"):
         if name in found:
-            found[name] = _absolute(base, found[name].strip())
+            found[name] = absolute(base, found[name].strip())
     return found
 
 
@@ -110,10 +109,4 @@ def _editable(pairs: list[int], strings: list[str]) -> bool:
     )
 
 
-def _absolute(base: str, address: str) -> str:
-    if address.startswith("data:"):
-        return ""
-    try:
-        return without_secrets(address if address.startswith("https://") else urljoin(base, address))
-    except ValueError:
-        return ""
+_absolute = absolute

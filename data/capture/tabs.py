@@ -128,6 +128,8 @@ async def _show_archive(window: _Window, path: Path, options: CaptureOptions) ->
     # The query makes this no reload, after which Chromium may never finish a screenshot.
     await window.tab.goto(f"{path.as_uri()}?{window.uses}", timeout=0)
     world = await World.enter(window.session)
+    if (await world.call("facts"))["blank"]:  # which is all that Chromium says of a broken one
+        raise Refusal("not a readable MHTML archive; it may be cut short")
     while await world.call("loadingFonts"):
         await asyncio.sleep(0.01)
     return await record(window.tab, world, options, live=False)

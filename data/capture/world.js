@@ -143,6 +143,7 @@ globalThis.pagecut = (() => {
         type: document.contentType,
         ready: document.readyState === "complete",
         elements: document.getElementsByTagName("*").length,
+        blank: !document.head?.firstChild && !document.body?.firstChild,
         forwards: /^\s*[0-3](\.\d*)?\s*[;,]\s*\S/.test(refresh),
       };
     },

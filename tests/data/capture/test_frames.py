@@ -55,7 +55,9 @@ def test_a_frame_of_another_origin_that_is_taller_than_the_window(capture, serve
 def test_a_scaled_frame_in_a_scrolled_frame(capture):
     scaled = f'<iframe src="/in" style="{FRAME};transform:scale(.5);transform-origin:0 0"></iframe>'
     middle = document(f"{gap(400)}{scaled}{gap(900)}<script>scrollTo(0, 400)</script>")
-    page = capture({"/": document(f'<iframe src="/mid" style="{FRAME}"></iframe>'), "/mid": middle, "/in": INNER})
+    page = capture(
+        {"/": document(f'<iframe src="/mid" style="{FRAME}"></iframe>'), "/mid": middle, "/in": INNER}
+    )
     check(page, [60, 60, 160, 90])
     assert len(path_to(page)) == 3
 
@@ -68,7 +70,9 @@ def test_a_frame_cuts_off_its_content(capture):
 
 
 def test_a_hidden_frame_shows_nothing(capture):
-    frames = "".join(f'<iframe src="/in" style="{how}"></iframe>' for how in ("display:none", "visibility:hidden"))
+    frames = "".join(
+        f'<iframe src="/in" style="{how}"></iframe>' for how in ("display:none", "visibility:hidden")
+    )
     page = capture({"/": document(FILLER + frames), "/in": INNER})
     assert red_box(page.screenshot) is None
     assert TEXT not in text(page)

@@ -118,6 +118,11 @@ def test_content_that_cannot_be_seen_is_left_out(loader):
     assert text(page).split("\n") == ["Question", TEXT]
 
 
+def test_boxes_side_by_side_are_separate_words(loader):
+    html = document("<p><b>O</b>nce<b>Sitemap</b><b>Privacy</b>policy", "b{display:inline-block}")
+    assert text(loader.load(mhtml(html))) == "Once Sitemap Privacy policy"
+
+
 def test_modern_colours_are_read_as_painted(loader):
     colours = ["oklch(0.7 0.1 200)", "lab(50 20 -30)", "color(display-p3 .3 .6 .4)", "hwb(40 10% 20%)"]
     colours += ["color-mix(in oklab, teal, white)", "oklab(0.5 0.05 0.05)", "lch(60 30 100)"]

@@ -56,7 +56,9 @@ def test_lazy_images_load(capture, image):
     ids=["for good", "while in sight"],
 )
 def test_sections_that_scrolling_reveals(capture, action):
-    css = "html{scroll-behavior:smooth}#mark{transition:2s}#mark:not(.in){opacity:0;transform:translateY(40px)}"
+    css = (
+        "html{scroll-behavior:smooth}#mark{transition:2s}#mark:not(.in){opacity:0;transform:translateY(40px)}"
+    )
     page = capture(document(gap(2500) + mark() + gap(1500) + on_sight("mark", action), css))
     check(page, [0, 2500, 200, 2560])
 
@@ -103,7 +105,10 @@ def test_content_that_a_script_fetches(capture):
     [
         ("<dialog id=d>We use cookies</dialog><script>d.showModal()</script>", "body{overflow:hidden}"),
         ('<div style="position:fixed;bottom:0">We use cookies</div>', "body{position:fixed;width:100%}"),
-        ('<div style="position:fixed;bottom:0">We use cookies</div>', "html,body{height:100%;overflow:hidden}"),
+        (
+            '<div style="position:fixed;bottom:0">We use cookies</div>',
+            "html,body{height:100%;overflow:hidden}",
+        ),
     ],
     ids=["modal", "fixed body", "clipped body"],
 )
@@ -132,7 +137,9 @@ def test_alerts_and_popups(capture):
 
 
 def test_a_page_that_replaces_builtins(capture):
-    script = "getComputedStyle = scrollTo = Array.prototype.map = JSON.stringify = requestAnimationFrame = null"
+    script = (
+        "getComputedStyle = scrollTo = Array.prototype.map = JSON.stringify = requestAnimationFrame = null"
+    )
     check(capture(document(f"<script>{script}</script>{gap(1000)}{mark()}")))
 
 

@@ -1,0 +1,133 @@
+"""Finding the browser, surviving its faults, and leaving none behind."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import psutil
+import pytest
+from painted import FILLER, check, document, gap, mark, mhtml
+from playwright.async_api import async_playwright
+
+from pagecut.data.capture.chromium import find_browser
+from pagecut.data.errors import PagecutError
+from pagecut.data.inputs import Loader, load_async
+
+PLAIN = document(mark())
+PAGECUT = [sys.executable, "-c", "from pagecut.cli.main import main; main()"]
+
+
+def program(path):
+    path.write_text("#!/bin/sh\nexit 1\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def test_the_setting_comes_before_the_path(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("PAGECUT_BROWSER", raising=False)
+    assert find_browser() is None
+    on_path = program(tmp_path / "google-chrome")
+    assert find_browser() == on_path
+    monkeypatch.setenv("PAGECUT_BROWSER", named := program(tmp_path / "my browser"))
+    assert find_browser() == named
+    monkeypatch.setenv("PAGECUT_BROWSER", str(tmp_path / "missing"))
+    with pytest.raises(PagecutError, match=r"PAGECUT_BROWSER is .*missing, which is not a program"):
+        find_browser()
+
+
+def test_without_a_browser_the_error_gives_the_command(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    monkeypatch.delenv("PAGECUT_BROWSER", raising=False)
+    with Loader() as loader:
+        loader.warm()
+        with pytest.raises(PagecutError, match="-m playwright install chromium"):
+            loader.load(PLAIN.encode())
+        program(tmp_path / "chromium")
+        with pytest.raises(PagecutError, match=r"^[^\n]*chromium did not start[^\n]*$"):
+            loader.load(PLAIN.encode())
+
+
+def test_images_and_captures_need_no_playwright(loader, tmp_path):
+    loader.load(mhtml(document(FILLER))).save(tmp_path)
+    script = f"""import sys, pagecut
+for source in {str(tmp_path)!r}, {str(tmp_path / "screenshot.png")!r}:
+    assert pagecut.segment(source, method="xy-cut").blocks
+assert "playwright" not in sys.modules"""
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_in_a_running_event_loop_as_in_a_notebook(loader):
+    async def cell():
+        check(loader.load(mhtml(PLAIN)))
+        async with async_playwright() as playwright:
+            tab = await (await playwright.chromium.launch(executable_path=find_browser())).new_page()
+            await tab.set_content(document(gap(1000) + mark()))
+            check(await load_async(tab), [0, 1000, 200, 1060])
+            with pytest.raises(PagecutError, match="segment_async"):
+                loader.load(tab)
+
+    asyncio.run(cell())
+
+
+def test_the_same_archive_twice(loader, tmp_path):
+    for top in (100, 900, 900):
+        (tmp_path / "page.mhtml").write_bytes(mhtml(document(gap(top) + mark())))
+        check(loader.load(tmp_path / "page.mhtml"), [0, top, 200, top + 60])
+
+
+def test_a_crashed_renderer_or_browser_costs_one_page(serve):
+    earlier = set(psutil.Process().children(recursive=True))
+
+    def killing(kind):
+        def reply(_):
+            for process in set(psutil.Process().children(recursive=True)) - earlier:
+                with suppress(psutil.Error):
+                    mine = not earlier & set(process.parents())
+                    if mine and kind in " ".join(process.cmdline()):
+                        process.kill()
+            return ""
+
+        return reply
+
+    pages = {f"/{name}": f'<script src="/{name}.js"></script>' for name in ("renderer", "browser")}
+    pages |= {"/renderer.js": killing("--type=renderer"), "/browser.js": killing("--remote-debugging-pipe")}
+    site = serve(pages)
+    with Loader() as loader:
+        for name, cause in ("renderer", "crashed"), ("browser", "crashed|closed"):
+            with pytest.raises(PagecutError, match=cause):
+                loader.load(f"{site}/{name}")
+            check(loader.load(mhtml(PLAIN)))
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])
+def test_no_browser_is_left_behind(serve, tmp_path, how):
+    asked, over = threading.Event(), threading.Event()
+    site = serve({"/": lambda _: asked.set() or (over.wait() and "")})
+    run = psutil.Popen(
+        [*PAGECUT, "capture", site, "-o", tmp_path],
+        start_new_session=True,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job ignores it
+    )
+    try:
+        assert asked.wait(120)
+        family = run.children(recursive=True)
+        assert len(family) > 2
+        if how == signal.SIGINT:
+            os.killpg(run.pid, how)  # as a terminal does
+        else:
+            run.kill()
+        assert b"Traceback" not in run.communicate(timeout=60)[1]
+        assert run.returncode != 0
+        _, alive = psutil.wait_procs(family, 20)
+        assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
+    finally:
+        over.set()
+        with suppress(psutil.Error):
+            run.kill()
