@@ -21,7 +21,7 @@ from pagecut.data.parallel import in_parallel
 
 
 def agreement(page: pagecut.Page, labels: Labels) -> np.ndarray:
-    """[blocks, 2] the IoU of each derived box with the recorded one, and the worst of its four edges in px."""
+    """[blocks, 2] the IoU of each derived box with the recorded one, and its worst edge in px."""
     nodes, found = page.require_nodes("this benchmark"), []
     for block in (block for region in labels.regions for block in region.blocks if block.box):
         recorded = np.clip(block.box or (), 0, [page.width, page.height] * 2)

@@ -51,9 +51,7 @@ def measure(name: str) -> None:
         segmenter.segment(page)
         times = f"capture {loaded - start:.2f}, segment {cpu_seconds() - loaded:.2f} CPU-s"
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
-    print(
-        f"{name}: {page.height:,} px, {len(page.nodes or ()):,} nodes; {times}; peak {peak:.0f} MB, browser aside"
-    )
+    print(f"{name}: {page.height:,} px, {len(page.nodes or ()):,} nodes; {times}; own peak {peak:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -22,9 +22,9 @@ _MEASURE = """(paths) => {
   for (const path of paths) {
     const scope = node.shadowRoot ?? node;
     // An XPath cannot start at a shadow root, so its first step is taken by hand.
-    const [, first, name, position, rest] = path.match(/^(\\/(?:\\*\\[[^']*'([^']*)'\\]|[^[]+))\\[(\\d+)\\](.*)/).map((part) => part ?? "");
-    const wanted = name || first.slice(1).replace("text()", "#text");
-    const start = scope === document ? document : [...scope.childNodes].filter((child) => (child.localName ?? child.nodeName) === wanted)[position - 1];
+    const [, name, position, rest] = path.match(/^\\/(?:\\*\\[[^']*')?([^[']+)(?:'\\])?\\[(\\d+)\\](.*)/);
+    const named = (child) => (child.nodeType === 3 ? "text()" : child.localName) === name;
+    const start = scope === document ? document : [...scope.childNodes].filter(named)[position - 1];
     if (!start) return null;
     const found = document.evaluate(scope === document ? path : "." + rest, start, null, 7);
     if (found.snapshotLength !== 1) return null;
@@ -84,9 +84,7 @@ def main() -> None:
             if counts["inside"] < counts.total():
                 print(folder.name, dict(counts), flush=True)
             total += counts
-    print(
-        f"{total['inside'] / total.total():.1%} of {total.total()} XPaths are inside their block: {dict(total)}"
-    )
+    print(f"{total['inside'] / total.total():.1%} of {total.total()} XPaths are inside: {dict(total)}")
 
 
 if __name__ == "__main__":

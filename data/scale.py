@@ -1,4 +1,4 @@
-"""Telling how many pixels of a bare screenshot make one CSS pixel, from its width and the size of its text."""
+"""How many pixels of a bare screenshot make one CSS pixel, told from its width and the size of its text."""
 
 import cv2
 import numpy as np
@@ -10,8 +10,8 @@ _PHONES = (320, 360, 375, 384, 390, 393, 402, 412, 414, 428, 430, 440)
 # For each scale: those widths, the odds of one of them, and the odds of any other width.
 _SCALES = {
     1.0: ((*_DESKTOPS, *_TABLETS, *_PHONES), 1, 0.05),
-    1.25: ((1280, 1366, 1440, 1536, 2048), 0.1, 0.0003),
-    1.5: ((1280, 1366, 1440, 1707, 2560), 0.1, 0.0003),
+    1.25: ((1280, 1366, 1440, 1536, 2048), 0.04, 0.0003),
+    1.5: ((1280, 1366, 1440, 1707, 2560), 0.04, 0.0003),
     2.0: ((*_DESKTOPS, *_TABLETS, *_PHONES), 0.3, 0.01),
     2.625: ((412,), 0.3, 0),
     3.0: ((*_PHONES, 1280, 1366), 0.5, 0.0003),

@@ -36,8 +36,7 @@ async def dump_all(sessions: list[CDPSession]) -> list[Dump]:
 
 
 async def _dump(session: CDPSession) -> Dump:
-    # The public `send` would copy the reply once more, number by number.
-    snapshot = await session._impl_obj.send("DOMSnapshot.captureSnapshot", {"computedStyles": list(STYLES)})
+    snapshot = await session.send("DOMSnapshot.captureSnapshot", {"computedStyles": list(STYLES)})
     shadowed = any(document["nodes"]["shadowRootType"]["index"] for document in snapshot["documents"])
     return Dump(snapshot, await _places(session) if shadowed else {})
 

@@ -20,7 +20,8 @@ _QUIET = 0.2  # seconds without a request, after which a page counts as loaded
 _PATIENCE = 3  # seconds for the network to fall quiet; a request older than this is a stream or a long poll
 _POLL = 0.02
 # Keeps a document, whatever timers and meta tags would replace it with.
-_HOLD = 'globalThis.navigation?.addEventListener("navigate", (e) => e.destination.sameDocument || e.preventDefault())'
+_HOLD = """globalThis.navigation?.addEventListener(
+    "navigate", (event) => event.destination.sameDocument || event.preventDefault())"""
 
 
 class Visit:

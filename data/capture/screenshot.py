@@ -17,7 +17,7 @@ _SMALLEST_FRAME = 20  # pixels each way
 
 
 async def strips(camera: Tab | CDPSession, area: FloatRect, picture: bool) -> list[Tile]:
-    """A borrowed tab takes its own: from another session, it would lose Playwright's emulation of a device."""
+    """A borrowed tab takes its own, as one from another session would end Playwright's device emulation."""
     tiles = []
     for top in range(0, int(area["height"]), STRIP):
         place = Tile(0, top, int(area["width"]), min(STRIP, int(area["height"]) - top))
@@ -41,9 +41,9 @@ async def patches(
     area: FloatRect,
     picture: bool,
 ) -> list[Tile]:
-    """Chromium paints a frame of another origin only while it is in the window, so scroll to each of `frames`.
+    """Chromium paints a frame of another origin only while it is in the window, so scroll to each.
 
-    They are boxes by frame id. `remote` has the worlds of those in other processes.
+    `frames` are boxes by frame id. `remote` has the worlds of those in other processes.
     """
     window, places = await main.call("windowHeight"), []
     for frame, box in frames.items():

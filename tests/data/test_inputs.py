@@ -100,7 +100,8 @@ def test_a_page_saved_complete_is_one_page_with_its_styles(loader, tmp_path):
     (tmp_path / "News_files").mkdir()
     (tmp_path / "News_files" / "site.css").write_text("#mark{margin-left:77px}")
     (tmp_path / "News_files" / "frame.html").write_text(FILLER)
-    head = '<!-- saved from url=(0023)https://news.invalid/a -->\n<link rel="stylesheet" href="./News_files/site.css">'
+    head = "<!-- saved from url=(0023)https://news.invalid/a -->"
+    head += '<link rel="stylesheet" href="./News_files/site.css">'
     (tmp_path / "News.html").write_text(document(head + mark()))
     (item,) = expand([str(tmp_path)])
     page = loader.load(item.source)
@@ -110,7 +111,7 @@ def test_a_page_saved_complete_is_one_page_with_its_styles(loader, tmp_path):
 
 def test_a_singlefile_page(loader):
     note = "<!--\n Page saved with SingleFile \n url: https://news.invalid/a \n-->"
-    policy = """<meta http-equiv="content-security-policy" content="default-src 'none'; style-src 'unsafe-inline'">"""
+    policy = """<meta http-equiv="content-security-policy" content="script-src 'none'">"""
     page = loader.load(f"<!DOCTYPE html><html>{note}{policy}{gap(900)}{mark()}".encode())
     check(page)
     assert page.url == "https://news.invalid/a"

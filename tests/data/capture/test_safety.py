@@ -55,7 +55,7 @@ def test_a_named_address_can_be_reached(capture, serve):
 
 def test_a_redirect_to_a_private_address_is_refused(capture, serve):
     private = serve({"/": SECRET})
-    with pytest.raises(PagecutError, match="private address .* needs --allow-host"):
+    with pytest.raises(PagecutError, match=r"private address .* needs --allow-host"):
         capture({"/": (302, {"Location": private}, "")})
     assert private.requests == []
 
