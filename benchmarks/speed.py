@@ -241,6 +241,11 @@ def main() -> None:
     os.environ.pop("OMP_NUM_THREADS", None)  # every contender gets the whole machine
     pages = [folder.resolve() / "page.mhtml" for folder in labelled_folders(arguments.folder)]
     with tempfile.TemporaryDirectory() as work:
+        # Python keeps compiled modules, as it does for a user, and one page of each kind fills that store.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{work}/bytecode"
+        command("segment", EXAMPLE, "-o", f"{work}/first", "-f", "overlay")
+        command("segment", f"{work}/first/article.overlay.png")
         measure(pages[: arguments.pages], arguments.peers, Path(work))
 
 

@@ -1,11 +1,9 @@
 """Segmenting many inputs into a folder."""
 
 import os
-import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +18,6 @@ from .segmenter import Segmenter, needs_browser
 from .tables import table_writer
 
 Inputs = str | Path | Iterable[str | Path]  # what the command takes: pages, folders, and lists of them
-_RESULT = re.compile(
-    r".+\.(overlay\.png|viewer\.html|annotated\.html|crops/.+)|images/.+\.(screenshot|thumbnail)\..+"
-)
 
 
 def segment_batch(
@@ -56,7 +51,7 @@ def segment_batch(
         exporter = Exporter(output, ("json", *exporter.formats), exporter.filter.roles, min_importance)
     manifest = Manifest(exporter.folder)
     names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | Path) else inputs)]
-    items = expand(names, partial(_is_result, exporter.folder.resolve()))
+    items = expand(names, exporter.wrote)  # a folder of inputs may hold a run's overlays and viewers
     warm = not ray and not manifest.records and any(needs_browser(item.source) for item in items[:100])
 
     with Segmenter(**{"warm": warm, **options}) as segmenter:
@@ -93,15 +88,6 @@ def segment_batch(
             record.expired = record.status != "failed" and not task.frozen
         manifest.rewrite(records)
     return records
-
-
-def _is_result(folder: Path, path: Path) -> bool:
-    """A folder of inputs may hold the output folder, whose pictures and viewers are not more pages."""
-    path = path.resolve()
-    name = path.relative_to(folder).as_posix() if path.is_relative_to(folder) else ""
-    if name in ("index.html", "index.pagecut.html"):
-        return b'content="pagecut index' in path.read_bytes()
-    return bool(_RESULT.fullmatch(name))
 
 
 def _sweep(folder: Path, records: list[Record], before: float) -> None:

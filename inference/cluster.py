@@ -6,9 +6,9 @@ import pickle
 import secrets
 import sys
 import time
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 from unittest.mock import patch
 
@@ -19,7 +19,7 @@ from .segmenter import Segmenter
 
 _BLOCK_PAGES = 8  # at most, in one Ray task; they reach the manifest together
 _LAUNCH = 10  # seconds in which a browser starts, which a page's timeout does not count
-_TRIES = 3  # of a page on its own, after it was in a block whose actor died
+_TRIES = 3  # actors that may die on one page before it fails
 
 
 def on_cluster(
@@ -34,49 +34,26 @@ def on_cluster(
     """One outcome for each task. `options` make each actor's Segmenter, which must have `fingerprint`."""
     with connected(address) as ray:
         cpus = max(int(ray.cluster_resources().get("CPU", 1)), 1)
-        workers = workers or cpus
-        hosts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(Hosts).remote(per_host)
-        arguments = (os.getcwd(), options, fingerprint, exporter, hosts)
-        waiting = {task.item.name: task for task in tasks}
-        # A page that kills its actor takes its whole block along, so what is left gets a block to itself.
-        for alone in (False, True):
-            if not waiting:
-                return
-            try:
-                for outcome in _spread(ray, list(waiting.values()), arguments, workers, cpus, alone):
-                    if waiting.pop(outcome.record.name, None):
-                        yield outcome
-            except ray.exceptions.RayError as error:
-                cause = (
-                    str(error).strip().rpartition("\n")[2].removeprefix("pagecut.data.errors.PagecutError: ")
-                )
-                raise PagecutError(f"{address}: the cluster's workers failed ({cause})") from error
-        for task in waiting.values():
-            yield Outcome.failure(task, "it killed every Ray worker that tried it")
-
-
-def _spread(
-    ray: Any, tasks: list[Task], arguments: tuple[Any, ...], workers: int, cpus: int, alone: bool
-) -> Iterator[Outcome]:
-    """The outcomes of one pass of Ray Data over `tasks`, but for blocks that kept killing actors."""
-    blocks = len(tasks) if alone else min(len(tasks), max(-(-len(tasks) // _BLOCK_PAGES), 16 * workers))
-    pages = ray.data.from_items([{"task": pickle.dumps(task)} for task in tasks], override_num_blocks=blocks)
-    context = pages.context
-    context.max_errored_blocks = -1
-    context.enable_progress_bars = context.print_on_execution_start = False
-    # The pool grows while CPUs are free, so a busy or small cluster still works.
-    pool = ray.data.ActorPoolStrategy(
-        min_size=1, max_size=min(workers, len(tasks)), max_tasks_in_flight_per_actor=1 if alone else 2
-    )
-    results = pages.map(
-        Actor,
-        fn_constructor_args=arguments,
-        compute=pool,
-        num_cpus=min(100 * cpus // workers, 100) / 100,  # slow sites call for more workers than CPUs
-        max_task_retries=_TRIES - 1 if alone else 1,
-    )
-    for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
-        yield from map(pickle.loads, batch["outcome"])
+        workers = min(workers or cpus, len(tasks))
+        blocks = min(len(tasks), max(-(-len(tasks) // _BLOCK_PAGES), 16 * workers))
+        pages = ray.data.from_items(
+            [{"task": pickle.dumps(task)} for task in tasks], override_num_blocks=blocks
+        )
+        pages.context.enable_progress_bars = pages.context.print_on_execution_start = False
+        turns = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(Turns).remote(per_host)
+        # Ray restarts an actor that dies and runs its blocks again. A busy cluster gives fewer actors.
+        results = pages.map(
+            Actor,
+            fn_constructor_args=(os.getcwd(), options, fingerprint, exporter, turns),
+            compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
+            num_cpus=min(100 * cpus // workers, 100) / 100,  # slow sites call for more workers than CPUs
+        )
+        try:
+            for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
+                yield from map(pickle.loads, batch["outcome"])
+        except ray.exceptions.RayError as error:
+            cause = str(error).strip().rpartition("\n")[2].rpartition("PagecutError: ")[2]  # of a traceback
+            raise PagecutError(f"{address}: the cluster's workers failed ({cause})") from error
 
 
 @contextmanager
@@ -85,7 +62,11 @@ def connected(address: str) -> Iterator[Any]:
     if (ray := sys.modules.get("ray")) and ray.is_initialized():
         yield ray
         return
-    settings = {"RAY_USAGE_STATS_ENABLED": "0"}
+    # Below "fatal", Ray's core warns on standard error about how Ray Data itself starts actors.
+    settings = {
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_BACKEND_LOG_LEVEL": os.getenv("RAY_BACKEND_LOG_LEVEL", "fatal"),
+    }
     if address == "local":  # on loopback only, and closed to the machine's other users
         settings |= {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_AUTH_MODE": "token"}
         settings["RAY_AUTH_TOKEN"] = secrets.token_hex(32)
@@ -111,51 +92,55 @@ def connected(address: str) -> Iterator[Any]:
         yield ray
 
 
-class Hosts:
-    """The limit for each host, across all actors. A turn runs out, as its holder may have been killed."""
+class Turns:
+    """What all actors share: the limit for each host, and how often a page was begun and never finished."""
 
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
-        self.turns: defaultdict[str, dict[str, float]] = defaultdict(dict)  # by host and page, when each ends
+    def __init__(self, per_host: int) -> None:
+        self.per_host = per_host
+        self.ends: dict[str, dict[str, float]] = {}  # of the turns under way, by host and page
+        self.tries = Counter[str]()
 
-    def enter(self, host: str, page: str, seconds: float) -> bool:
-        now = time.monotonic()
-        self.turns[host] = {
-            other: end for other, end in self.turns[host].items() if end > now and other != page
-        }
-        if free := len(self.turns[host]) < self.limit:
-            self.turns[host][page] = now + seconds
-        return free
+    def enter(self, host: str, page: str, seconds: float) -> int:
+        """The number of this try, or 0 if the page must wait. A turn runs out, as its holder may be dead."""
+        if host:
+            now, ends = time.monotonic(), self.ends.get(host, {})
+            self.ends[host] = ends = {
+                other: end for other, end in ends.items() if end > now and other != page
+            }
+            if len(ends) >= self.per_host:
+                return 0
+            ends[page] = now + seconds
+        self.tries[page] += 1
+        return self.tries[page]
 
-    def leave(self, host: str, page: str) -> None:
-        self.turns[host].pop(page, None)
+    def leave(self, host: str, page: str, finished: bool) -> None:
+        self.ends.get(host, {}).pop(page, None)
+        if finished:
+            del self.tries[page]
 
 
 class Actor:
     """Keeps a browser and the model warm, and takes one page at a time."""
 
     def __init__(
-        self, folder: str, options: dict[str, Any], fingerprint: str, exporter: Exporter, hosts: Any
+        self, folder: str, options: dict[str, Any], fingerprint: str, exporter: Exporter, turns: Any
     ) -> None:
         with suppress(OSError):  # relative paths start where the driver is; URLs need no such folder
             os.chdir(folder)
-        self.segmenter, self.exporter, self.hosts = Segmenter(**options), exporter, hosts
+        self.segmenter, self.exporter, self.turns = Segmenter(**options), exporter, turns
         if self.segmenter.fingerprint != fingerprint:
             raise PagecutError("this machine has another pagecut or other weights than the driver")
 
     def __call__(self, row: dict[str, Any]) -> dict[str, bytes]:
-        task = pickle.loads(row["task"])
-        with self._turn(task) if task.host else nullcontext():
-            return {"outcome": pickle.dumps(run(task, self.segmenter, self.exporter))}
-
-    @contextmanager
-    def _turn(self, task: Task) -> Iterator[None]:
         import ray
 
-        seconds = self.segmenter.loader.options.timeout + _LAUNCH
-        while not ray.get(self.hosts.enter.remote(task.host, task.item.name, seconds)):
+        task = pickle.loads(row["task"])
+        page, seconds = (task.host, task.item.name), self.segmenter.loader.options.timeout + _LAUNCH
+        while not (tries := ray.get(self.turns.enter.remote(*page, seconds))):
             time.sleep(0.05)
-        try:
-            yield
-        finally:
-            self.hosts.leave.remote(task.host, task.item.name)
+        if tries > _TRIES:  # or Ray would retry its block for ever
+            outcome = Outcome.failure(task, f"{_TRIES} Ray workers died on this page")
+        else:
+            outcome = run(task, self.segmenter, self.exporter)
+        self.turns.leave.remote(*page, tries <= _TRIES)
+        return {"outcome": pickle.dumps(outcome)}

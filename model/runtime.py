@@ -17,6 +17,7 @@ from ..data.parallel import cores
 WEIGHTS_VERSION = "1"
 SHIPPED = Path(__file__).parent / "weights"
 DENSE_FILE, HEAD_FILE = "dense.onnx", "head.onnx"
+_LARGE = 6_500_000  # bytes of input: a page of about 1366 x 6000
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 
 
@@ -119,4 +120,12 @@ def _on_gpu(path: Path, number: int) -> Callable[..., np.ndarray]:
 
 def _function(session: onnxruntime.InferenceSession) -> Callable[..., np.ndarray]:
     names = [argument.name for argument in session.get_inputs()]
-    return lambda *arrays: np.asarray(session.run(None, dict(zip(names, arrays, strict=True)))[0])
+    # ONNX Runtime keeps its memory for the next run, which is faster; but not all that a tall page took.
+    release = onnxruntime.RunOptions()
+    release.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
+
+    def run(*arrays: np.ndarray) -> np.ndarray:
+        options = release if arrays[0].nbytes > _LARGE else None
+        return np.asarray(session.run(None, dict(zip(names, arrays, strict=True)), options)[0])
+
+    return run

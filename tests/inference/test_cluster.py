@@ -9,7 +9,7 @@ import pytest
 from batches import article, contents, manifest, screenshots
 
 from pagecut import segment_batch
-from pagecut.inference.cluster import Hosts, connected
+from pagecut.inference.cluster import Turns, connected
 
 
 @pytest.fixture(scope="module")
@@ -68,11 +68,18 @@ def test_a_killed_worker_changes_nothing_from_a_plain_run(cluster, serve, tmp_pa
 
 
 def test_a_hosts_turn_passes_on_when_it_is_left_or_runs_out():
-    hosts = Hosts(1)
-    assert hosts.enter("a", "first", 60)
-    assert not hosts.enter("a", "second", 60)
-    assert hosts.enter("b", "third", 60)
-    assert hosts.enter("a", "first", 60)  # the same page, tried again after its worker died
-    hosts.leave("a", "first")
-    assert hosts.enter("a", "second", 0)
-    assert hosts.enter("a", "fourth", 60)
+    turns = Turns(1)
+    assert turns.enter("a", "first", 60)
+    assert not turns.enter("a", "second", 60)
+    assert turns.enter("b", "third", 60)
+    turns.leave("a", "first", True)
+    assert turns.enter("a", "second", 0)
+    assert turns.enter("a", "fourth", 60)
+
+
+def test_only_the_page_that_kills_its_workers_runs_up_tries():
+    turns = Turns(1)
+    for number in (1, 2, 3):  # Ray runs the whole block again
+        assert turns.enter("b", "harmless", 60) == 1
+        turns.leave("b", "harmless", True)
+        assert turns.enter("a", "deadly", 60) == number
