@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import shapely
 from pydantic import TypeAdapter, ValidationError
+from shapely.geometry.base import BaseGeometry
 
 from .blocks import region_of
 from .errors import PagecutError, first_problem
@@ -21,7 +22,7 @@ Content = TypeVar("Content")
 class Drawn(NamedTuple):
     """One annotated block. Names that are not among pagecut's roles count as no role."""
 
-    shape: shapely.Geometry
+    shape: BaseGeometry
     role: str | None
     importance: int | None
     region: Hashable  # blocks that agree on this share a region
@@ -69,7 +70,7 @@ def segmentation_of(page: Page, drawn: Iterable[Drawn]) -> Segmentation:
     return Segmentation.of(page, [region_of(blocks, role) for (_, role), blocks in regions.items()])
 
 
-def ring_shape(points: Iterable[tuple[float, float]]) -> shapely.Geometry:
+def ring_shape(points: Iterable[tuple[float, float]]) -> BaseGeometry:
     """What one outline encloses, by the even-odd rule: it may run in and back out to cut a hole."""
     points = list(points)
     if len(points) < 3:

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 import shapely
 from pydantic import BaseModel, FiniteFloat
+from shapely.geometry.base import BaseGeometry
 
 from .annotations import AnnotationFile, Drawn, ring_shape, segmentation_of
 from .errors import PagecutError
@@ -67,7 +68,7 @@ def read_coco(path: str | Path) -> Iterator[tuple[Page, Segmentation]]:
         yield page, segmentation_of(page, drawn)
 
 
-def _shape(annotation: _Annotation, page: Page) -> shapely.Geometry:
+def _shape(annotation: _Annotation, page: Page) -> BaseGeometry:
     if isinstance(annotation.segmentation, _Runs):
         return _shape_of_runs(annotation.segmentation.counts, page)
     if annotation.segmentation:
@@ -77,7 +78,7 @@ def _shape(annotation: _Annotation, page: Page) -> shapely.Geometry:
     return shapely.box(x, y, x + width, y + height)
 
 
-def _shape_of_runs(counts: str | list[int], page: Page) -> shapely.Geometry:
+def _shape_of_runs(counts: str | list[int], page: Page) -> BaseGeometry:
     runs = unpack(counts) if isinstance(counts, str) else counts
     if sum(runs) != page.width * page.height or min(runs) < 0:
         raise PagecutError(f"{page.source}: a run-length mask does not fit this image")

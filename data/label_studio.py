@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, unquote
 import shapely
 from pydantic import BaseModel, FiniteFloat
 from shapely.affinity import rotate
+from shapely.geometry.base import BaseGeometry
 
 from .annotations import AnnotationFile, Drawn, ring_shape, segmentation_of
 from .errors import PagecutError
@@ -101,7 +102,7 @@ def _label(parts: list[_Result]) -> str | None:
     return next(map(str.lower, names), None)
 
 
-def _shape(value: _Value, page: Page) -> shapely.Geometry:
+def _shape(value: _Value, page: Page) -> BaseGeometry:
     across, down = page.width / 100, page.height / 100
     if value.points:
         return ring_shape((round(x * across), round(y * down)) for x, y in value.points)

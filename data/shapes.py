@@ -3,12 +3,13 @@
 from typing import Any
 
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from .blocks import whole_pixels
 from .segmentation import Block, MultiPolygon
 
 
-def shape_of(polygon: MultiPolygon) -> shapely.Geometry:
+def shape_of(polygon: MultiPolygon) -> BaseGeometry:
     """The area that `polygon` encloses. Crossing rings and overlapping parts are repaired."""
     parts = [
         shapely.Polygon(rings[0], [hole for hole in rings[1:] if len(hole) > 2])
@@ -19,7 +20,7 @@ def shape_of(polygon: MultiPolygon) -> shapely.Geometry:
     return shape if shape.is_valid else shapely.make_valid(shape, method="structure", keep_collapsed=False)
 
 
-def block_from_shape(shape: shapely.Geometry, **facts: Any) -> Block | None:
+def block_from_shape(shape: BaseGeometry, **facts: Any) -> Block | None:
     """A block of `shape` on whole pixels; None if no area is left."""
     shape = shapely.simplify(shapely.set_precision(shape, 1), 0)
     parts = [part for part in shapely.get_parts(shape) if part.area > 0]

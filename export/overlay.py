@@ -32,14 +32,16 @@ def _draw(page: Page, entries: list[Entry]) -> np.ndarray:
     frames = _frames([entry.block for entry in entries], width + 1, page)
     for frame, colour in zip(frames, colours, strict=True):
         _outline(pixels, frame, colour, width)
-    image = Image.fromarray(pixels)
     font = ImageFont.load_default(17 * unit * _SMOOTH)
     taken: list[Box] = []
     for entry, frame, colour in zip(entries, frames, colours, strict=True):
         label = _label(entry.block.role or str(entry.number), entry.block.importance, colour, font)
         taken.append(_place(label.size, frame, taken, page.screenshot))
-        image.paste(label, taken[-1][:2], label)
-    return np.array(image)
+        left, top, right, bottom = taken[-1]
+        patch = Image.fromarray(pixels[top:bottom, left:right])  # not the whole page, which Pillow would copy
+        patch.paste(label, (0, 0), label)
+        pixels[top:bottom, left:right] = patch
+    return pixels
 
 
 def _frames(blocks: list[Block], margin: int, page: Page) -> list[Block]:
