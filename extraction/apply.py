@@ -115,6 +115,8 @@ class Cut:
             return f"{self.outside_words} words lie outside the content"
         if checks.max_holes is not None and self.holes > checks.max_holes:
             return "an empty box may be filled by a script"
+        if checks.max_scripts is not None and self.document.scripts > checks.max_scripts:
+            return "it has more scripts than the template"
         if stranger := self._stranger():
             return f"the content holds an unknown part, {stranger}"
         return ""

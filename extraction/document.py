@@ -1,12 +1,15 @@
 """A page's HTML as the server sent it, parsed as a browser would, without what can never be seen."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-from ..data.capture.structure import _absolute as absolute
+from ..data.addresses import absolute
+from ..data.errors import PagecutError
+from ..data.limits import MAX_DEPTH, MAX_NODES
 
 _UNSEEN = (
     "script, style, noscript, template, datalist, noembed, noframes, rp, annotation, annotation-xml, "
@@ -14,6 +17,23 @@ _UNSEEN = (
 )
 _OPAQUE = "svg, select, textarea, iframe, video, audio, canvas, object, details:not([open])"
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}")  # Thai, Japanese and Chinese
+_NESTING = re.compile(
+    r"<(/?)(div|span|section|article|aside|main|nav|header|footer|blockquote|center|[uod]l|font|[biu])[\s>]",
+    re.I,
+)
+_FEW_TAGS = 10_000
+
+
+def _check_size(html: str) -> None:
+    """Refuse before parsing, which takes time by the square of the depth. `Table` applies the exact limits."""
+    if (tags := html.count("<")) > 4 * MAX_NODES:
+        raise PagecutError(f"more than the limit of {MAX_NODES:,} nodes")
+    opened: Counter[str] = Counter()
+    for match in _NESTING.finditer(html) if tags > _FEW_TAGS else ():
+        name = match[2].lower()
+        opened[name] = max(opened[name] + (-1 if match[1] else 1), 0)
+        if opened[name] > 5 * MAX_DEPTH:
+            raise PagecutError(f"more than the limit of {MAX_DEPTH:,} levels of nesting")
 
 
 def count_words(text: str) -> int:
@@ -25,9 +45,11 @@ class Document:
     """`url` is where the page's relative links start from."""
 
     def __init__(self, html: str, url: str = "") -> None:
+        _check_size(html)
         self._tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
         self.url = url
         self.title = " ".join(title.text().split()) if (title := self._tree.css_first("head title")) else ""
+        self.scripts = len(self._tree.css('script:not([type*="json"])'))
         # Backwards, so that a node goes before the one that holds it.
         for node in reversed(self.select([_UNSEEN])):
             if node.tag not in ("html", "body"):  # hidden only until a script has run

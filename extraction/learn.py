@@ -94,15 +94,20 @@ def _checks(cuts: list[Cut], costs: dict[str, float]) -> Checks:
         names.update({name for row, part in cut.parts.items() if kept[row] for name in part})
         left = (part for row, part in cut.parts.items() if not kept[row] and cut.table.words_under(row))
         unwanted.update(*left)
-    holes = {cut.holes for cut in cuts}
     outside = [cut.outside_words for cut in cuts]
     return Checks(
         matches=matches,
         min_words=max(min(min(cut.words for cut in cuts) // 3, 40), 1),
         max_link_density=round(min(max(0.2, *(cut.link_density for cut in cuts)) + 0.3, 1), 2),
         max_outside_words=max(outside) + 2 * (max(outside) - min(outside)) + 30,
-        max_holes=holes.pop() if len(holes) == 1 else None,
+        max_holes=_if_steady({cut.holes for cut in cuts}),
+        max_scripts=_if_steady({cut.document.scripts for cut in cuts}),
         parts=sorted(names),
         unwanted=sorted(unwanted - names.keys()),
         closed=1 not in names.values(),
     )
+
+
+def _if_steady(counts: set[int]) -> int | None:
+    """A count that differs from page to page tells nothing."""
+    return counts.pop() if len(counts) == 1 else None

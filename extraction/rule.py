@@ -34,6 +34,7 @@ class Checks(_Strict):
     max_link_density: float = Field(default=1, ge=0, le=1)  # the share of the kept words that are in links
     max_outside_words: int | None = None  # words that are neither kept nor in links
     max_holes: int | None = None  # empty named boxes in the content, which scripts may fill
+    max_scripts: int | None = None
     parts: list[str] | None = None  # the names of the boxes that the content is known to hold
     unwanted: list[str] = []  # those that the network left out, but too seldom for a selector to be sure
     closed: bool = False  # whether any other name is doubted, or only one that sounds like boilerplate

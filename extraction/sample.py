@@ -67,7 +67,8 @@ class Sample(BaseModel):
         unexplained = max(1 - rewritten / max(len(stray_text), 1), 0)
         headings = (text_of(item) for item in items if isinstance(item, Paragraph) and item.level)
         return cls(
-            skeleton=_skeleton(table, verdicts, _displays(table, nodes, pairs)),
+            skeleton="<script></script>" * document.scripts
+            + _skeleton(table, verdicts, _displays(table, nodes, pairs)),
             frame=_frame(table, [row for row, verdict in verdicts.items() if verdict == KEPT]),
             scripted=round(count_words(stray_text) * unexplained),
             headline=digest(next(headings, document.title)),

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from selectolax.lexbor import LexborNode
 
-from ..data.capture.structure import _absolute as absolute
+from ..data.addresses import absolute
 from ..data.errors import PagecutError
 from ..data.limits import MAX_DEPTH, MAX_NODES
 from ..data.nodes import TEXT, Nodes

@@ -155,7 +155,8 @@ def test_no_page_is_wrong_after_a_change_and_the_rule_path_returns(taught, chang
     ("content", "reason"),
     [
         ("<p>Loading</p>", "only 3 words"),
-        (body(9) + '<div id="rest"></div>', "script"),
+        (body(9) + '<div id="rest"></div>', "empty box"),
+        (body(9) + "<script>document.write('more')</script>", "more scripts"),
         ("".join(f'<p><a href="/{one}">{prose(one, 9)}</a>' for one in range(9)), "are links"),
     ],
 )
@@ -216,7 +217,8 @@ def test_a_forgotten_rule_is_learned_afresh(taught):
     assert paths(run(taught, map(classic, range(4, 8)))) == "nnnr"
 
 
-def test_too_deep_a_page_fails_alone(taught):
-    results = run(taught, [classic(8, "<div>" * 1500 + "deep"), classic(9)])
+@pytest.mark.parametrize("depth", [1500, 300_000])
+def test_too_deep_a_page_fails_alone(taught, depth):
+    results = run(taught, [classic(8, "<div>" * depth + "deep"), classic(9)])
     assert paths(results) == "xr"
     assert "levels of nesting" in results[0].error
