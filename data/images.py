@@ -25,8 +25,7 @@ def read_image(source: Path | bytes | Image.Image | np.ndarray, name: str = "") 
             return _rgb(Image.fromarray(source))
         if isinstance(source, Image.Image):
             return _rgb(source)
-        formats = [kind for kind in _FORMATS if kind in Image.registered_extensions().values()]
-        with Image.open(BytesIO(source) if isinstance(source, bytes) else source, formats=formats) as image:
+        with Image.open(BytesIO(source) if isinstance(source, bytes) else source, formats=_FORMATS) as image:
             return _rgb(image)
     except Image.DecompressionBombError as error:
         raise PagecutError(f"{name}: has more than the limit of {MAX_PIXELS:,} pixels") from error

@@ -107,6 +107,3 @@ def _editable(pairs: list[int], strings: list[str]) -> bool:
         strings[name] == "contenteditable" and strings[value].lower() != "false"
         for name, value in zip(pairs[::2], pairs[1::2], strict=True)
     )
-
-
-_absolute = absolute
