@@ -20,7 +20,8 @@ _TRIES = 4  # at a page that moves while it is captured
 
 async def set_window(session: CDPSession, width: int, height: int = WINDOW_HEIGHT) -> None:
     size = {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}
-    await session.send("Emulation.setDeviceMetricsOverride", size)
+    screen = {"screenWidth": width, "screenHeight": WINDOW_HEIGHT}  # or `max-device-width` sees 800 px
+    await session.send("Emulation.setDeviceMetricsOverride", size | screen)
 
 
 async def check(world: World) -> dict[str, Any]:

@@ -46,6 +46,11 @@ CASES = {
     ),
     "scrolling body": (gap(2500) + mark(), APP + "body{overflow:auto}", [0, 2500, 200, 2560]),
     "zoom": (f'<div style="zoom:1.5">{gap(100)}{mark()}</div>', "", [0, 150, 300, 240]),
+    "a screen as wide as the window": (
+        mark(),
+        "@media(max-device-width:1365px){#mark{margin:50px}}",
+        [0, 0, 200, 60],
+    ),
     "zoomed root": (gap(1000) + mark(), "html{zoom:2}", [0, 2000, 400, 2120]),
     "transforms": (
         f'<div style="transform:translate(40px,30px) scale(2);transform-origin:0 0">{mark()}</div>',
