@@ -72,7 +72,7 @@ def plain_browser() -> Iterator[Browser]:
 
 def open_tab(browser: Browser, page: Path) -> Any:
     tab = browser.new_context(viewport=WINDOW).new_page()
-    tab.goto(page.as_uri())
+    tab.goto(page.as_uri(), timeout=120_000)
     return tab
 
 

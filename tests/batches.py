@@ -2,17 +2,18 @@
 
 import json
 
-import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 
-def screenshot(path, bars=3):
-    """A picture of as many black bars, far apart."""
-    pixels = np.full((150 * bars, 600, 3), 255, np.uint8)
-    for bar in range(bars):
-        pixels[150 * bar + 40 : 150 * bar + 80, 40:560] = 0
+def screenshot(path, paragraphs=3):
+    """A picture of as many paragraphs, far apart."""
+    image = Image.new("RGB", (600, 150 * paragraphs), "white")
+    for number in range(paragraphs):
+        ImageDraw.Draw(image).text(
+            (40, 150 * number + 40), ("Some words. " * 5 + "\n") * 3, "black", font_size=16
+        )
     path.parent.mkdir(parents=True, exist_ok=True)
-    Image.fromarray(pixels).save(path)
+    image.save(path)
     return path
 
 

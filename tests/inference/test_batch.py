@@ -67,7 +67,7 @@ def test_only_changed_inputs_and_damaged_results_are_redone(tmp_path):
     assert redone(batch(shots, out, workers=1, timeout=60.0)) == []
 
     before = shots[0].stat()
-    screenshot(shots[0], bars=4)
+    screenshot(shots[0], paragraphs=4)
     os.utime(shots[0], ns=(before.st_atime_ns, before.st_mtime_ns))
     shots[1].touch()
     (out / "shot02.json").unlink()
