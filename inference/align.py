@@ -7,6 +7,7 @@ import numpy as np
 from ..data.blocks import block_from_box, block_from_nodes, region_of
 from ..data.boxes import areas, intersection, iou, union
 from ..data.nodes import TEXT, Nodes
+from ..data.overlays import overlaid
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region
 from ..model import features
@@ -28,7 +29,9 @@ def align(page: Page, skeleton: Skeleton, output: np.ndarray, groups: list[Group
     if not isinstance(skeleton, DomSkeleton):
         expected = _hold_back(expected, content)
     expected = intersection(expected * page.scale, np.array([0, 0, page.width, page.height]))
-    placed = []
+    placed, above = [], np.zeros(len(skeleton), bool)
+    if isinstance(skeleton, DomSkeleton) and page.nodes is not None:
+        above = overlaid(page.nodes)[skeleton.inner]  # the labelled pages hold too few dialogs to learn from
     for group, box, size in zip(groups, expected, areas(content), strict=True):
         verdict = group.verdict
         facts = {
@@ -41,7 +44,8 @@ def align(page: Page, skeleton: Skeleton, output: np.ndarray, groups: list[Group
         else:
             block = block_from_box(box, **facts)
         if block.text or size > _SPECK or verdict[features.KEEP] > 0:
-            placed.append((REGION_ROLES[verdict[features.REGION].argmax()], block))
+            region = REGION_ROLES[verdict[features.REGION].argmax()]
+            placed.append(("overlay" if above[group.members].all() else region, block))
     nodes = page.nodes
     return _regions(
         placed, nodes is not None and 2 * nodes.characters[nodes.rtl].sum() > nodes.characters.sum()

@@ -6,12 +6,15 @@ from itertools import pairwise
 import numpy as np
 
 from ..data.boxes import areas, iou
+from ..data.segmentation import BLOCK_ROLES, REGION_ROLES
 from ..model import features
-from ..model.maps import sigmoid
+from ..model.maps import sigmoid, softmax
 from ..model.skeleton import Skeleton
 
 _SWING = 16.0  # how far the ends of the granularity scale move a logit
 _CARD = 160_000  # square CSS pixels; the finest setting leaves a node of this size whole
+_RUNNING = [BLOCK_ROLES.index(role) for role in ("text", "comments")]
+_RELUCTANCE, _COHESION = 0.5, 4.0  # logits, chosen by the mean score on the dev pages
 
 
 @dataclass(frozen=True)
@@ -60,16 +63,30 @@ def _at_granularity(
     skeleton: Skeleton, output: np.ndarray, granularity: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """The cut and split logits, pulled towards whole regions below 0.5 and towards single items above."""
-    cut, split = output[:, features.CUT].clip(-12, 12), output[:, features.SPLIT].clip(-12, 12)
+    cut, split = (logits.clip(-12, 12) for logits in _with_priors(skeleton, output))
     tree, pull = skeleton.tree, _SWING * (2 * granularity - 1)
     if pull < 0:
-        weight = (np.sqrt(areas(skeleton.content)) + 1) * skeleton.is_leaf
-        region = np.eye(output[:, features.REGION].shape[1])[output[:, features.REGION].argmax(1)]
-        share = tree.total(region * weight[:, None]) / tree.total(weight)[:, None]
-        pure = share.max(1) > 0.97
-        return cut + pull * (
-            pure & pure[tree.previous] & (share.argmax(1) == share.argmax(1)[tree.previous])
-        ), split + pull * pure
+        share = _of_leaves(skeleton, np.eye(len(REGION_ROLES))[output[:, features.REGION].argmax(1)])
+        pure, region = share.max(1) > 0.97, share.argmax(1)
+        same = pure & pure[tree.previous] & (region == region[tree.previous])
+        return cut + pull * same, split + pull * pure
     large = areas(skeleton.content) > _CARD
     clear = iou(skeleton.content, skeleton.content[tree.previous]) < 0.02  # not two runs of the same lines
     return cut + pull * (large[tree.parent] & clear), split + pull * large
+
+
+def _with_priors(skeleton: Skeleton, output: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The cut and split logits, leaning against cuts, and most against those in an article or a thread."""
+    running = _of_leaves(skeleton, softmax(output[:, features.ROLE])[:, _RUNNING])
+    both, whole = (running * running[skeleton.tree.previous]).sum(1), (running**4).sum(1)
+    lean = sigmoid(-output[:, features.STYLE])  # the finer style has no such rule
+    return (
+        output[:, features.CUT] - lean * (_RELUCTANCE + _COHESION * both),
+        output[:, features.SPLIT] - lean * (_RELUCTANCE + _COHESION * whole),
+    )
+
+
+def _of_leaves(skeleton: Skeleton, values: np.ndarray) -> np.ndarray:
+    """The mean of `values` [N, C] over the leaves under each node, weighted by their size."""
+    weight = ((np.sqrt(areas(skeleton.content)) + 1) * skeleton.is_leaf)[:, None]
+    return skeleton.tree.total(values * weight) / skeleton.tree.total(weight)

@@ -1,9 +1,11 @@
 """Between torch modules and a folder of ONNX weights, in both directions."""
 
+import json
 import logging
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -18,7 +20,7 @@ from ..data.files import write_atomic
 from ..data.tree import Tree
 from .features import FEATURES, TOKEN_SLOTS, links
 from .maps import MULTIPLE
-from .runtime import DENSE_FILE, HEAD_FILE, WEIGHTS_VERSION
+from .runtime import DENSE_FILE, HEAD_FILE, WEIGHTS_VERSION, load_networks
 
 _HALF = ".half"
 
@@ -57,6 +59,13 @@ def import_weights(path: Path, module: nn.Module) -> None:
                 )
             state[name] = stored[name]
     module.load_state_dict(state)
+
+
+def recipe_of(folder: Path) -> dict[str, Any]:
+    """The recipe that made the weights in `folder`."""
+    load_networks(folder)  # names the fault in files that are not weights
+    facts = {entry.key: entry.value for entry in onnx.load(folder / HEAD_FILE).metadata_props}
+    return json.loads(facts["recipe"])
 
 
 def as_function(module: nn.Module) -> Callable[..., np.ndarray]:

@@ -10,12 +10,13 @@ from ..data.tree import Tree
 from . import maps
 from .markup import MARKUP_FEATURES
 from .skeleton import Skeleton
+from .subject import SUBJECT_FEATURES, subject_features
 
 # The columns of the features.
 LAYOUT = slice(0, 49)
 PIXELS = slice(LAYOUT.stop, LAYOUT.stop + 13)
 POOLED = slice(PIXELS.stop, PIXELS.stop + maps.MAPS + 14)
-MARKUP = slice(POOLED.stop, POOLED.stop + MARKUP_FEATURES)
+MARKUP = slice(POOLED.stop, POOLED.stop + MARKUP_FEATURES + SUBJECT_FEATURES)
 FEATURES = MARKUP.stop + 1  # the last says whether the skeleton is a DOM
 TOKEN_SLOTS = 20
 
@@ -27,7 +28,8 @@ PADDING = slice(3, 7)  # `squash` of how far its block reaches past its content:
 ROLE = slice(7, 7 + len(BLOCK_ROLES))
 IMPORTANCE = slice(ROLE.stop, ROLE.stop + 3)
 REGION = slice(IMPORTANCE.stop, IMPORTANCE.stop + len(REGION_ROLES))
-OUTPUTS = REGION.stop
+STYLE = REGION.stop  # the page is like those whose labels have no roles, and are often cut finer
+OUTPUTS = STYLE + 1
 
 OUTWARD = np.array([-1, -1, 1, 1], np.float32)
 
@@ -50,7 +52,8 @@ def node_features(
     features[:, PIXELS] = _pixels(skeleton, view)
     features[:, POOLED] = _pooled(skeleton, chances)
     if markup is not None:
-        features[:, MARKUP], features[:, -1] = markup, 1
+        features[:, MARKUP] = np.hstack([markup, subject_features(skeleton.tree, markup)])
+        features[:, -1] = 1
     return features
 
 
@@ -65,7 +68,7 @@ def token_slots(tokens: np.ndarray, vocabulary: np.ndarray, count: int) -> np.nd
 
 
 def links(tree: Tree) -> np.ndarray:
-    """[N, 7] each node's parent, previous and next sibling, first and last child, root and subtree end.
+    """[N, 8] each node's parent, siblings before and after, first and last child, first leaf, root and end.
 
     A missing relative is -1.
     """
@@ -74,7 +77,11 @@ def links(tree: Tree) -> np.ndarray:
     following[tree.previous] = rows
     np.maximum.at(last, tree.parent, rows)
     first = np.where(tree.end > rows + 1, rows + 1, -1)
-    return np.stack([tree.parent, tree.previous, following[:-1], first, last[:-1], rows * 0, tree.end], 1)
+    leaves = np.flatnonzero(first < 0)
+    leaf = leaves[np.searchsorted(leaves, rows)]  # often a heading
+    return np.stack(
+        [tree.parent, tree.previous, following[:-1], first, last[:-1], leaf, rows * 0, tree.end], 1
+    )
 
 
 def _layout(skeleton: Skeleton, page: np.ndarray) -> np.ndarray:

@@ -5,7 +5,14 @@ from torch import Tensor, nn
 
 from .features import FEATURES, OUTPUTS
 
-_RELATIVES = 6  # the columns of `links` before the subtree's end
+_ROOT, _RELATIVES = 6, 7  # the columns of `links` end with the root and the subtree's end
+
+
+def _subtree_means(values: Tensor, links: Tensor) -> Tensor:
+    """Subtrees are runs of rows, so a running sum gives all their means."""
+    running, end = torch.cat([torch.zeros_like(values[:1]), values.cumsum(0)]), links[:, _RELATIVES]
+    count = end - torch.arange(values.shape[0], device=values.device)
+    return (running.index_select(0, end) - running[:-1]) / count[:, None]
 
 
 class TreeLayer(nn.Module):
@@ -27,11 +34,8 @@ class TreeLayer(nn.Module):
         message = self.message(own).float()
         nothing = torch.zeros_like(message[:1])
         relatives = torch.cat([nothing, message]).index_select(0, links[:, :_RELATIVES].flatten() + 1)
-        # Subtrees are runs of rows, so a running sum gives all their means.
-        running, end = torch.cat([nothing, message.cumsum(0)]), links[:, _RELATIVES]
-        count = end - torch.arange(x.shape[0], device=x.device)
-        subtree = (running.index_select(0, end) - running[:-1]) / count[:, None]
-        return x + self.update(torch.cat([own, relatives.reshape(x.shape[0], -1), subtree], 1))
+        heard = [own, relatives.reshape(x.shape[0], -1), _subtree_means(message, links)]
+        return x + self.update(torch.cat(heard, 1))
 
 
 class Member(nn.Module):
@@ -44,13 +48,21 @@ class Member(nn.Module):
             nn.Linear(FEATURES + width // 2, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
         self.layers = nn.ModuleList(TreeLayer(width, dropout) for _ in range(layers))
-        self.write = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, OUTPUTS))
+        self.style = nn.Sequential(nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, 1))
+        self.accent = nn.Parameter(torch.zeros(width))
+        self.norm = nn.LayerNorm(width)
+        self.write, self.amend = (nn.Linear(width, OUTPUTS - 1) for _ in range(2))
 
-    def forward(self, features: Tensor, tokens: Tensor, links: Tensor) -> Tensor:
+    def forward(self, features: Tensor, tokens: Tensor, links: Tensor, style: Tensor | None) -> Tensor:
         x = self.read(torch.cat([features, self.tokens(tokens).sum(1)], 1)).float()
+        # Data sets disagree on how fine a block is. Training says which a page is from; later it is guessed.
+        guess = _subtree_means(self.style(x).float(), links).index_select(0, links[:, _ROOT])
+        style = guess.sigmoid() if style is None else style[:, None]
+        x = x + style * self.accent
         for layer in self.layers:
             x = layer(x, links)
-        return self.write(x)
+        x = self.norm(x)
+        return torch.cat([self.write(x) + style * self.amend(x), guess], 1)
 
 
 class NodeHead(nn.Module):
@@ -60,6 +72,6 @@ class NodeHead(nn.Module):
         super().__init__()
         self.members = nn.ModuleList(Member(vocabulary, width, layers, dropout) for _ in range(members))
 
-    def forward(self, features: Tensor, tokens: Tensor, links: Tensor) -> Tensor:
-        """[N, FEATURES], [N, TOKEN_SLOTS] and [N, 7], for trees in a row, to [members, N, OUTPUTS]."""
-        return torch.stack([member(features, tokens, links) for member in self.members])
+    def forward(self, features: Tensor, tokens: Tensor, links: Tensor, style: Tensor | None = None) -> Tensor:
+        """[N, FEATURES], [N, TOKEN_SLOTS] and [N, 8], for trees in a row, to [members, N, OUTPUTS]."""
+        return torch.stack([member(features, tokens, links, style) for member in self.members])

@@ -24,7 +24,12 @@ def head_losses(output: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]
     members = len(output)
     output = output.float().flatten(0, 1)
     targets = {name: torch.cat([values] * members) for name, values in targets.items()}
-    flags = {"cut": (features.CUT, 2.0), "split": (features.SPLIT, 2.0), "keep": (features.KEEP, 0.2)}
+    flags = {
+        "cut": (features.CUT, 2.0),
+        "split": (features.SPLIT, 2.0),
+        "keep": (features.KEEP, 0.2),
+        "style": (features.STYLE, 0.2),
+    }
     losses = {
         name: scale * _binary(output[:, column], targets[name], targets[f"{name}_weight"])
         for name, (column, scale) in flags.items()
@@ -32,7 +37,7 @@ def head_losses(output: Tensor, targets: dict[str, Tensor]) -> dict[str, Tensor]
     # A box that is too tight loses the nodes at its edge, so too little padding costs more than too much.
     short = targets["padding"] - output[:, features.PADDING]
     losses["padding"] = _mean(torch.maximum(0.6 * short, -0.4 * short), targets["padding_weight"])
-    return losses | _class_losses(output, (features.ROLE, features.IMPORTANCE, features.REGION), targets, 0.3)
+    return losses | _class_losses(output, (features.ROLE, features.IMPORTANCE, features.REGION), targets, 0.5)
 
 
 def _class_losses(

@@ -11,7 +11,9 @@ from ..data.nodes import CONTROL_TAGS, HEADING_TAGS, Nodes
 from .skeleton import DomSkeleton
 
 MARKUP_FEATURES = 59
-LANDMARKS = slice(38, 44)  # the columns that say whether a node is inside a header, nav, main and so on
+# Columns that are read elsewhere.
+CHARACTERS, H1, PROSE, LARGEST_FONT = 0, 6, 14, 22
+LANDMARKS = slice(38, 44)  # whether a node is inside a header, nav, main and so on
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _TEXT_WORD = re.compile(r"[^\W\d_]{2,}|\d+|[©$€£@%|>»›/?:]")

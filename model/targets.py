@@ -146,7 +146,9 @@ def node_targets(skeleton: Skeleton, owner: np.ndarray, truth: Truth) -> dict[st
         "keep_weight": np.where(decides, 1, 0.1) * ~split,
         "padding": squash(padding.clip(-8)),
         "padding_weight": at_edge * share[:, None],
-        "weight": share,
+        "weight": share * size**0.3,
+        "style": np.full(len(tree), (truth.classes[:, 0] == UNKNOWN).all()),
+        "style_weight": tree.parent < 0,
     }
     classes = np.vstack([truth.classes, [UNKNOWN] * 3])[np.where(inside, block, UNKNOWN)]
     return {

@@ -53,7 +53,7 @@ class Dense(Schedule):
 
 
 class Head(Schedule):
-    width: PositiveInt = 96
+    width: PositiveInt = 64
     layers: PositiveInt = 3
     members: PositiveInt = 1  # heads trained side by side, whose outputs are averaged
     dropout: float = Field(default=0.2, ge=0, lt=1)
@@ -77,6 +77,15 @@ class Config(_Section):
     @property
     def bundle(self) -> Path:
         return self.data.bundle or self.output / "bundle"
+
+    def shaped_as(self, recipe: dict[str, Any]) -> Self:
+        """This config with the architecture of the `recipe` that some weights carry."""
+        shapes = {"dense": ("backbone", "width"), "head": ("width", "layers", "members")}
+        stages = {
+            stage: getattr(self, stage).model_copy(update={name: recipe[stage][name] for name in names})
+            for stage, names in shapes.items()
+        }
+        return self.model_copy(update=stages)
 
     @classmethod
     def load(cls, recipe: str | Path, overrides: Sequence[str] = ()) -> Self:

@@ -12,7 +12,7 @@ from ..data.errors import PagecutError
 from ..data.files import write_atomic
 from ..data.parallel import Progress, no_progress
 from ..model.dense import DenseNet
-from ..model.export import as_function, export_weights, import_weights
+from ..model.export import as_function, export_weights, import_weights, recipe_of
 from ..model.head import NodeHead
 from ..model.losses import dense_losses, head_losses
 from ..model.runtime import DENSE_FILE, HEAD_FILE, Networks, load_networks, weights_folder
@@ -33,6 +33,8 @@ def train(config: Config, progress: Progress = no_progress) -> Path:
     """Prepare, train and export, going on from whatever `config.output` holds. Returns the weights."""
     hardware = Hardware.choose(config.device)
     progress = progress if hardware.leads else no_progress
+    if config.init:
+        config = config.shaped_as(recipe_of(weights_folder(config.init)))
     if hardware.leads:
         _log.info("Training on %s, in %d process(es)", hardware.device, hardware.processes)
         if config.data.train:
@@ -139,7 +141,7 @@ def _train_head(
         "head",
         model,
         trees,
-        lambda run, b: head_losses(run(b["features"], b["tokens"], b["links"]), b),
+        lambda run, b: head_losses(run(b["features"], b["tokens"], b["links"], b["style"]), b),
         settings,
         validate,
     )

@@ -33,7 +33,7 @@ def perfect_output(targets):
     output = np.zeros((len(targets["cut"]), features.OUTPUTS), np.float32)
     for name, column in (("cut", features.CUT), ("split", features.SPLIT), ("keep", features.KEEP)):
         output[:, column] = 10 * targets[name] - 5
-    output[:, features.PADDING] = targets["padding"]
+    output[:, features.PADDING], output[:, features.STYLE] = targets["padding"], -5
     for part, classes in zip(
         (features.ROLE, features.IMPORTANCE, features.REGION), targets["classes"].T, strict=True
     ):

@@ -1,4 +1,3 @@
-import json
 import shutil
 
 import numpy as np
@@ -10,7 +9,7 @@ from pagecut import PagecutError
 from pagecut.data.channels import View
 from pagecut.inference.predictor import Predictor
 from pagecut.model.dense import DenseNet
-from pagecut.model.export import as_function, import_weights
+from pagecut.model.export import as_function, import_weights, recipe_of
 from pagecut.model.head import NodeHead
 from pagecut.model.maps import run_tiled
 from pagecut.model.runtime import DENSE_FILE, HEAD_FILE, SHIPPED, Networks, load_networks
@@ -37,8 +36,8 @@ def test_torch_and_onnx_agree_on_the_shipped_weights(loader, tmp_path):
 
 def test_the_shipped_weights_are_small_and_carry_their_recipe():
     assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 15e6
-    facts = {entry.key: entry.value for entry in onnx.load(SHIPPED / DENSE_FILE).metadata_props}
-    assert json.loads(facts["recipe"])["dense"] == Config.load("shipped").dense.model_dump()
+    recipe = Config.load("shipped").model_dump()
+    assert all(recipe_of(SHIPPED)[stage] == recipe[stage] for stage in ("dense", "head"))
 
 
 def test_bad_weights_are_named(tmp_path):
