@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from ..data.blocks import region_of
 from ..data.boxes import areas
@@ -113,7 +114,7 @@ def _vote(ballots: list[Block], weights: np.ndarray) -> dict[str, object]:
     return won
 
 
-def _reshaped(block: Block, shape: shapely.Geometry) -> list[Block]:
+def _reshaped(block: Block, shape: BaseGeometry) -> list[Block]:
     """`block` with another outline, or nothing if that has no area."""
     made = block_from_shape(shape, role=block.role, importance=block.importance, score=block.score)
     return [made] if made else []

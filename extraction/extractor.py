@@ -52,7 +52,7 @@ class Extractor:
         device: str = "cpu",
         **capture: Any,
     ) -> None:
-        self.options = CaptureOptions(**{"picture": False} | capture)
+        self.options = replace(CaptureOptions(picture=False), **capture)
         self._site = None if site is None else site_named(site)
         self._weights, self._device = weights, device
         self.rules = Rules(rules)

@@ -9,7 +9,7 @@ import time
 from collections import Counter
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import Any, cast
 from unittest.mock import patch
 
 from ..data.errors import PagecutError, first_problem
@@ -136,7 +136,7 @@ class Actor:
 
         task = pickle.loads(row["task"])
         page, seconds = (task.host, task.item.name), self.segmenter.loader.options.timeout + _LAUNCH
-        while not (tries := ray.get(self.turns.enter.remote(*page, seconds))):
+        while not (tries := cast(int, ray.get(self.turns.enter.remote(*page, seconds)))):
             time.sleep(0.05)
         if tries > _TRIES:  # or Ray would retry its block for ever
             outcome = Outcome.failure(task, f"{_TRIES} Ray workers died on this page")

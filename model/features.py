@@ -174,7 +174,7 @@ def _pooled(skeleton: Skeleton, chances: np.ndarray) -> np.ndarray:
     for share in (0.2, 0.5, 0.8):
         line = gap.copy()
         line[rows, stacked] = line[rows, stacked + 2] = gap[rows, stacked] + share * sizes(gap)[rows, stacked]
-        crossings.append(joined(line)[rows[:, None], stacked[:, None] + [0, 2]])
+        crossings.append(joined(line)[rows[:, None], np.column_stack([stacked, stacked + 2])])
     crossed, change = np.min(crossings, 0), np.abs(inside - inside[previous])
     between = [crossed, np.log1p(crossed[:, 1] * sizes(gap)[rows, 1 - stacked] / maps.CELL)]
     between += [change[:, part].sum(1) / 2 for part in (maps.ROLE, maps.IMPORTANCE, maps.REGION)]

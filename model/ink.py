@@ -55,7 +55,7 @@ def _strokes(edges: np.ndarray) -> np.ndarray:
     rules = np.zeros_like(strong)
     for across, along in (((3, 1), (1, _RULE)), ((1, 3), (_RULE, 1))):
         thin = cv2.morphologyEx(strong, cv2.MORPH_TOPHAT, np.ones(across, np.uint8))
-        rules |= cv2.morphologyEx(thin, cv2.MORPH_OPEN, np.ones(along, np.uint8))
+        rules = cv2.bitwise_or(rules, cv2.morphologyEx(thin, cv2.MORPH_OPEN, np.ones(along, np.uint8)))
     return (strong > 0) & (cv2.dilate(rules, np.ones((3, 3), np.uint8)) == 0)
 
 

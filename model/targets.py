@@ -165,7 +165,7 @@ def _cells(box: np.ndarray, grow_x: float = 0, grow_y: float = 0) -> tuple[slice
 
 
 def _holds(box: np.ndarray, points: np.ndarray) -> np.ndarray:
-    return ((points >= box[:2]) & (points <= box[2:])).all(1)
+    return np.logical_and.reduce((points >= box[:2]) & (points <= box[2:]), 1)
 
 
 def _index(names: tuple[object, ...], name: object) -> int:

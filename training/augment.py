@@ -30,7 +30,7 @@ class Augmenter:
         edges = view.edges
         if random.random() < 0.15:  # JPEG leaves faint edges around every strong one
             halo = cv2.dilate((edges > 2).astype(np.uint8), np.ones((3, 3), np.uint8))
-            edges = np.maximum(edges, halo & (random.random(edges.shape) < 0.5))
+            edges = np.maximum(edges, (halo > 0) & (random.random(edges.shape) < 0.5))
         return View(self._colour(image=view.image)["image"], edges, view.dom)
 
     def reshape(self, view: View, zoom: tuple[float, float], mirror: bool) -> tuple[View, Move]:

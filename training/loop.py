@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch.optim.swa_utils import AveragedModel
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, Dataset
 from torch.utils.tensorboard import SummaryWriter
 
@@ -91,6 +91,6 @@ def _moving_average(decay: float) -> Callable[..., None]:
         # The memory is short at first, so that a brief run is not mostly its starting point.
         share = max(1 - decay, 9 / (10 + int(count)))
         if averages[0].is_floating_point():
-            torch._foreach_lerp_(averages, values, share)
+            get_ema_multi_avg_fn(1 - share)(averages, values, count)
 
     return update

@@ -66,7 +66,8 @@ async def record(
         if not borrowed and window["hidden"] <= 0:
             await _unfold_frame(main, window, [frame for frame in frames if frame[0]])
 
-        for _ in range(_TRIES):
+        tries = 0
+        while True:
             if live:
                 await world.call("watch")
             area, warnings = await _area(main, options)
@@ -76,8 +77,9 @@ async def record(
             )
             if not live or not await world.call("moved"):
                 break
-        else:
-            warnings.append("the page kept moving, so some boxes may be off their pixels")
+            if (tries := tries + 1) == _TRIES:
+                warnings.append("the page kept moving, so some boxes may be off their pixels")
+                break
         if not borrowed and dumps[0].foreign:
             remote = {frame: each for frame, each in worlds.items() if each.session is not main}
             tiles += await patches(world, dumps[0].foreign, remote, area, options.picture)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from importlib.resources import files
+from pathlib import Path
 from typing import Any, Self, TypeVar
 
 from playwright.async_api import CDPSession, Error
@@ -13,7 +13,7 @@ from playwright.async_api import Page as Tab
 
 T = TypeVar("T")
 _ANSWER_WAIT = 5  # seconds
-_SCRIPT = files(__package__).joinpath("world.js").read_text("utf-8")
+_SCRIPT = Path(__file__).with_name("world.js").read_text("utf-8")
 
 
 async def attempt(function: Callable[..., Awaitable[T]], *arguments: Any) -> T | None:
