@@ -9,12 +9,13 @@ from ..data.boxes import areas, iou
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES
 from ..model import features
 from ..model.maps import sigmoid, softmax
-from ..model.skeleton import Skeleton
+from ..model.skeleton import DomSkeleton, Skeleton
 
 _SWING = 16.0  # how far the ends of the granularity scale move a logit
 _CARD = 160_000  # square CSS pixels; the finest setting leaves a node of this size whole
 _RUNNING = [BLOCK_ROLES.index(role) for role in ("text", "comments")]
-_RELUCTANCE, _COHESION = 0.5, 4.0  # logits, chosen by the mean score on the dev pages
+# Logits, chosen by the mean score on the dev pages. The last parts the cards of a page of the finer style.
+_COHESION, _RELUCTANCE, _FINER = 4.0, 0.5, 7.0
 
 
 @dataclass(frozen=True)
@@ -76,14 +77,20 @@ def _at_granularity(
 
 
 def _with_priors(skeleton: Skeleton, output: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The cut and split logits, leaning against cuts, and most against those in an article or a thread."""
+    """The cut and split logits, leaning against cuts in running text."""
+    tree = skeleton.tree
     running = _of_leaves(skeleton, softmax(output[:, features.ROLE])[:, _RUNNING])
-    both, whole = (running * running[skeleton.tree.previous]).sum(1), (running**4).sum(1)
-    lean = sigmoid(-output[:, features.STYLE])  # the finer style has no such rule
-    return (
-        output[:, features.CUT] - lean * (_RELUCTANCE + _COHESION * both),
-        output[:, features.SPLIT] - lean * (_RELUCTANCE + _COHESION * whole),
-    )
+    both, whole = (running * running[tree.previous]).sum(1), (running**4).sum(1)
+    cut, split = output[:, features.CUT] - _COHESION * both, output[:, features.SPLIT] - _COHESION * whole
+    if not isinstance(skeleton, DomSkeleton):  # ink offers many more places to cut wrongly
+        return cut - _RELUCTANCE, split - _RELUCTANCE
+    finer = _FINER * sigmoid(output[:, features.STYLE]) * (areas(skeleton.content) > _CARD)
+    cut, split = cut + finer[tree.parent] * (1 - both), split + finer * (1 - whole)
+    # A node is split if anything under it is, so it hears the surest of its descendants.
+    parts = np.maximum(np.where(skeleton.is_leaf, -np.inf, split), np.where(tree.previous < 0, -np.inf, cut))
+    surest = split.copy()
+    np.maximum.at(surest, tree.parent[1:], tree.gather(parts, np.maximum)[1:])
+    return cut, (split + surest) / 2
 
 
 def _of_leaves(skeleton: Skeleton, values: np.ndarray) -> np.ndarray:

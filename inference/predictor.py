@@ -33,10 +33,8 @@ class Predictor:
         chances = run_tiled(self.networks.dense, view.planes())
         markup, tokens = None, np.zeros((0, 2), np.uint32)
         if page.nodes is not None and (skeleton := dom_skeleton(page.nodes, page.scale)):
-            markup, tokens = (
-                markup_features(page.nodes, skeleton, page.scale),
-                markup_tokens(page.nodes, skeleton),
-            )
+            tokens = markup_tokens(page.nodes, skeleton)
+            markup = markup_features(page.nodes, skeleton, page.scale), tokens
         elif not (skeleton := ink_skeleton(view, chances)):
             return None
         features = node_features(skeleton, view, chances, markup)

@@ -8,6 +8,7 @@ from ..data.channels import EDGE_LEVELS, SHRINK, View
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES
 from ..data.tree import Tree
 from . import maps
+from .cues import CUE_FEATURES, cue_features
 from .markup import MARKUP_FEATURES
 from .skeleton import Skeleton
 from .subject import SUBJECT_FEATURES, subject_features
@@ -17,7 +18,8 @@ LAYOUT = slice(0, 49)
 PIXELS = slice(LAYOUT.stop, LAYOUT.stop + 13)
 POOLED = slice(PIXELS.stop, PIXELS.stop + maps.MAPS + 14)
 MARKUP = slice(POOLED.stop, POOLED.stop + MARKUP_FEATURES + SUBJECT_FEATURES)
-FEATURES = MARKUP.stop + 1  # the last says whether the skeleton is a DOM
+CUES = slice(MARKUP.stop, MARKUP.stop + CUE_FEATURES)
+FEATURES = CUES.stop + 1  # the last says whether the skeleton is a DOM
 TOKEN_SLOTS = 20
 
 # The columns of the output. All are logits but PADDING.
@@ -44,15 +46,16 @@ def unsquash(values: np.ndarray) -> np.ndarray:
 
 
 def node_features(
-    skeleton: Skeleton, view: View, chances: np.ndarray, markup: np.ndarray | None
+    skeleton: Skeleton, view: View, chances: np.ndarray, markup: tuple[np.ndarray, np.ndarray] | None = None
 ) -> np.ndarray:
-    """[N, FEATURES] float32."""
+    """[N, FEATURES] float32. A DOM has `markup`: its `markup_features` and `markup_tokens`."""
     features = np.zeros((len(skeleton), FEATURES), np.float32)
     features[:, LAYOUT] = _layout(skeleton, np.array(view.edges.shape[::-1]) * SHRINK)
     features[:, PIXELS] = _pixels(skeleton, view)
     features[:, POOLED] = _pooled(skeleton, chances)
-    if markup is not None:
-        features[:, MARKUP] = np.hstack([markup, subject_features(skeleton.tree, markup)])
+    if markup:
+        features[:, MARKUP] = np.hstack([markup[0], subject_features(skeleton.tree, markup[0])])
+        features[:, CUES] = cue_features(skeleton.tree, *markup)
         features[:, -1] = 1
     return features
 

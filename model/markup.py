@@ -12,7 +12,7 @@ from .skeleton import DomSkeleton
 
 MARKUP_FEATURES = 59
 # Columns that are read elsewhere.
-CHARACTERS, H1, PROSE, LARGEST_FONT = 0, 6, 14, 22
+CHARACTERS, H1, IN_HEADING, PROSE, LARGEST_FONT = 0, 6, 11, 14, 22
 LANDMARKS = slice(38, 44)  # whether a node is inside a header, nav, main and so on
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
@@ -66,13 +66,13 @@ def markup_features(nodes: Nodes, skeleton: DomSkeleton, scale: float) -> np.nda
 
     # Repetition: how much a node is like the sibling before it, and its children like one another.
     previous, follows = tree.previous, (tree.previous >= 0)[:, None]
-    tags = np.array([_hash(nodes.tag[row]) for row in outer.tolist()])
-    classes = np.array([_hash(nodes.attributes[row].get("class", "")) for row in outer.tolist()])
+    tags = np.array([token(nodes.tag[row]) for row in outer.tolist()])
+    classes = np.array([token(nodes.attributes[row].get("class", "")) for row in outer.tolist()])
     shape = np.log1p(counts)
     alike = follows * np.column_stack(
         [
             tags == tags[previous],
-            (classes == classes[previous]) & (classes != _hash("")),
+            (classes == classes[previous]) & (classes != token("")),
             np.exp(-np.abs(shape - shape[previous])[:, 1:].sum(1)),
             np.exp(-np.abs(shape - shape[previous])[:, 0]),
         ]
@@ -113,11 +113,11 @@ def markup_tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
     owners: list[int] = []
     hashes: list[int] = []
     for node, (outer, inner) in enumerate(zip(skeleton.outer.tolist(), skeleton.inner.tolist(), strict=True)):
-        found = {_hash(f"outer:{nodes.tag[outer]}"), _hash(f"display:{nodes.display[inner]}")}
+        found = {token(f"outer:{nodes.tag[outer]}"), token(f"display:{nodes.display[inner]}")}
         row = inner
         while row >= outer:
             attributes = nodes.attributes[row]
-            found.add(_hash(f"tag:{nodes.tag[row]}"))
+            found.add(token(f"tag:{nodes.tag[row]}"))
             for name in _NAMING:
                 if name in attributes:
                     found.update(_name_words(attributes[name]))
@@ -125,17 +125,17 @@ def markup_tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
         if skeleton.is_leaf[node]:
             text = " ".join(nodes.text[row][:200] for row in texts[first_text[node] : last_text[node]][:4])
             words = _TEXT_WORD.findall(_DIGIT.sub("0", text.strip()[:80].lower()))[:_WORDS_READ]
-            found.update(_hash(f"word:{word}") for word in words)
+            found.update(token(f"word:{word}") for word in words)
         owners += [node] * len(found)
         hashes += sorted(found)
     return np.array([owners, hashes], np.uint32).T
 
 
 @lru_cache(maxsize=8192)
-def _hash(token: str) -> int:
+def token(token: str) -> int:
     return zlib.crc32(token.encode(errors="replace"))
 
 
 @lru_cache(maxsize=4096)
 def _name_words(names: str) -> tuple[int, ...]:
-    return tuple(_hash(f"name:{word.lower().removesuffix('s')}") for word in _NAME_WORD.findall(names[:200]))
+    return tuple(token(f"name:{word.lower().removesuffix('s')}") for word in _NAME_WORD.findall(names[:200]))

@@ -10,6 +10,7 @@ import torch
 from torch.utils.data import Dataset
 
 from ..model import features
+from ..model.cues import NAME_CUES
 from ..model.features import links, node_features, token_slots
 from ..model.ink import ink_skeleton
 from ..model.maps import run_tiled
@@ -44,12 +45,14 @@ def examples(
             )
     if markup:
         skeleton = markup.skeleton
-        values = node_features(skeleton, view, run_tiled(dense, view.planes()), markup.features)
+        values = node_features(
+            skeleton, view, run_tiled(dense, view.planes()), (markup.features, markup.tokens)
+        )
         arrays = {"features": values.astype(np.float16), "links": links(skeleton.tree)}
         yield Example(markup.tokens, arrays | node_targets(skeleton, markup.owner, truth))
     chances = run_tiled(dense, replace(view, dom=None).planes())
     if skeleton := ink_skeleton(view, chances):
-        values = node_features(skeleton, view, chances, None)
+        values = node_features(skeleton, view, chances)
         arrays = {"features": values.astype(np.float16), "links": links(skeleton.tree)}
         yield Example(_NO_TOKENS, arrays | node_targets(skeleton, truth.owners(skeleton.content), truth))
 
@@ -107,7 +110,8 @@ class Trees(Dataset[dict[str, torch.Tensor]]):
         hidden = random.choice([0.1, 0.3, 1.0], p=[0.5, 0.4, 0.1])
         if hidden == 1:
             values[:, features.MARKUP][:, LANDMARKS] = 0
+            values[:, features.CUES][:, :NAME_CUES] = 0
         if not is_dom:
-            values[:, features.MARKUP] = 0
+            values[:, features.MARKUP] = values[:, features.CUES] = 0
         shown = (random.random(4096) > hidden)[tokens % 4096] & (random.random(tokens.shape) > 0.2)
         return tree | {"features": values, "tokens": tokens * shown}
