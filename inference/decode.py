@@ -15,7 +15,7 @@ _SWING = 16.0  # how far the ends of the granularity scale move a logit
 _CARD = 160_000  # square CSS pixels; the finest setting leaves a node of this size whole
 _RUNNING = [BLOCK_ROLES.index(role) for role in ("text", "comments")]
 # Logits, chosen by the mean score on the dev pages. The last parts the cards of a page of the finer style.
-_COHESION, _RELUCTANCE, _FINER = 4.0, 0.5, 7.0
+_COHESION, _RELUCTANCE, _FINER = 5.0, 0.5, 7.0
 
 
 @dataclass(frozen=True)
