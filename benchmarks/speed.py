@@ -134,7 +134,7 @@ def served(page: Path) -> Iterator[str]:
 def peak_memory(work: Path) -> dict[str, float]:
     """Megabytes for the example page, repeated until it is TALL, and for the screenshot of that."""
     head, body = re.split(r"(?=<body)", EXAMPLE.read_text(), maxsplit=1)
-    (work / "tall.html").write_text(head + body * 12)
+    (work / "tall.html").write_text(head + body * 16)
     picture = pagecut.segment(work / "tall.html", max_height=TALL).page.screenshot
     assert len(picture) == TALL
     Image.fromarray(picture).save(work / "tall.png", compress_level=1)

@@ -14,7 +14,7 @@ from .skeleton import Skeleton
 _RULE = 16  # view pixels; a thin stroke this long is a rule or border, not content
 _NARROWEST_GAP = (2, 1)  # view pixels, between columns and between rows
 _THICKEST_LINE = 10  # view pixels; no cut through ink leaves less than this on a side
-_GAP_WORTH, _FLOOR, _TIE, _THROUGH = 0.25, 0.5, 1.1, 0.45
+_GAP_WORTH, _FLOOR, _TIE, _THROUGH = 0.25, 0.5, 0.6, 0.45
 
 Window = tuple[int, int, int, int]  # left, top, right, bottom in view pixels
 
