@@ -16,6 +16,8 @@ _CARD = 160_000  # square CSS pixels; the finest setting leaves a node of this s
 _RUNNING = [BLOCK_ROLES.index(role) for role in ("text", "comments")]
 # Logits, chosen by the mean score on the dev pages. The last parts the cards of a page of the finer style.
 _COHESION, _RELUCTANCE, _FINER = 5.0, 0.5, 7.0
+# The head is too sure of itself. Platt scaling, fitted on the modern dev pages, with a DOM and without.
+_CALIBRATION = {True: (0.40, 0.38), False: (0.43, -0.12)}
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,14 @@ def decode(skeleton: Skeleton, output: np.ndarray, granularity: float = 0.5) -> 
     """Walk down from the root, splitting nodes and cutting between children. `output` is [N, OUTPUTS]."""
     cut, split = (logits.tolist() for logits in _at_granularity(skeleton, output, granularity))
     children, weight = skeleton.tree.children, np.sqrt(areas(skeleton.content)) + 1
+    slope, offset = _CALIBRATION[isinstance(skeleton, DomSkeleton)]
     groups = []
 
     def add(members: list[int], evidence: list[float]) -> None:
         share = weight[members] / weight[members].sum()
-        groups.append(Group(members, float(sigmoid(np.array(evidence)).prod()), share @ output[members]))
+        chance = float(sigmoid(np.array(evidence)).prod().clip(0.001, 0.999))
+        score = sigmoid(slope * np.log(chance / (1 - chance)) + offset)
+        groups.append(Group(members, float(score), share @ output[members]))
 
     # Each entry is a node that stands apart from its siblings, with the logit that it does.
     pending = [(0, np.inf)]
@@ -67,6 +72,7 @@ def _at_granularity(
     cut, split = (logits.clip(-12, 12) for logits in _with_priors(skeleton, output))
     tree, pull = skeleton.tree, _SWING * (2 * granularity - 1)
     if pull < 0:
+        pull *= 0.45 + 0.55 * (pull / _SWING) ** 4  # or the blocks of a region would all join at once
         share = _of_leaves(skeleton, np.eye(len(REGION_ROLES))[output[:, features.REGION].argmax(1)])
         pure, region = share.max(1) > 0.97, share.argmax(1)
         same = pure & pure[tree.previous] & (region == region[tree.previous])
