@@ -1,6 +1,6 @@
 """`pagecut train`."""
 
-from .console import progress, say
+from .console import progress
 from .recipe import Overrides, Recipe, training_extra
 
 
@@ -19,4 +19,4 @@ def command(recipe: Recipe, overrides: Overrides = None) -> None:
         config = Config.load(recipe, overrides or ())
         from ..training.run import train
 
-        say(f"Done. Use it with: pagecut segment --weights {train(config, progress)} INPUT")
+        train(config, progress)

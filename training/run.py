@@ -57,6 +57,7 @@ def train(config: Config, progress: Progress = no_progress) -> Path:
             include={"seed": True, "dense": True, "head": True, "data": {"renders"}}
         )
         export_weights(folder, dense, head, vocabulary, recipe)
+        _log.info("Done. Use it with: pagecut segment --weights %s INPUT", folder)
     hardware.wait_for_all()
     return folder
 
