@@ -1,3 +1,4 @@
+import signal
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from mimetypes import guess_type
@@ -9,6 +10,8 @@ from pagecut.data.browser import CaptureOptions
 from pagecut.data.inputs import Loader
 
 pytest.register_assert_rewrite("painted")
+# A shell's background job ignores Ctrl-C, and so would the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
