@@ -34,6 +34,16 @@ class Tree:
         return self.gather(np.arange(1, len(self) + 1), np.maximum)
 
     @cached_property
+    def is_leaf(self) -> np.ndarray:
+        return self.end == np.arange(1, len(self) + 1)
+
+    @cached_property
+    def first_leaf(self) -> np.ndarray:
+        """The first leaf of each node's subtree."""
+        leaves = np.flatnonzero(self.is_leaf)
+        return leaves[np.searchsorted(leaves, np.arange(len(self)))]
+
+    @cached_property
     def children(self) -> list[list[int]]:
         children: list[list[int]] = [[] for _ in range(len(self))]
         for node, parent in enumerate(self.parent.tolist()):

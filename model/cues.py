@@ -60,8 +60,7 @@ CUE_FEATURES = 5 * len(_FAMILIES)
 
 def cue_features(tree: Tree, markup: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     """[N, CUE_FEATURES] from the `markup_features` and `markup_tokens` of a skeleton's `tree`."""
-    rows = np.arange(len(tree))
-    leaf = tree.end == rows + 1
+    rows, leaf, first = np.arange(len(tree)), tree.is_leaf, tree.first_leaf
     characters = np.expm1(2 * markup[:, CHARACTERS].astype(np.float64))
     named, said = np.zeros((2, len(tree), len(_FAMILIES)), bool)
     for found, families in ((named, _NAMED), (said, _SAID)):
@@ -71,9 +70,7 @@ def cue_features(tree: Tree, markup: np.ndarray, tokens: np.ndarray) -> np.ndarr
     # The names on a wrapper of the whole page, such as `has-sidebar`, are not about what it holds.
     named &= (characters < 0.8 * characters[0])[:, None]
     mass = np.sqrt(characters + 10)[:, None] * leaf[:, None]
-    leaves = np.flatnonzero(leaf)
-    first = leaves[np.searchsorted(leaves, rows)]
     heading = np.maximum.accumulate(np.where(leaf & (markup[:, IN_HEADING] > 0.5), rows, 0))[first]
     under = tree.spread(named, np.logical_or)
-    shares = [tree.total(mass * flags) / tree.total(mass) for flags in (under, said)]
-    return np.hstack([under, shares[0], shares[1], said[first], said[heading]])
+    shares = tree.total(mass * np.hstack([under, said])) / tree.total(mass)
+    return np.hstack([under, shares, said[first], said[heading]])

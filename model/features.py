@@ -79,9 +79,8 @@ def links(tree: Tree) -> np.ndarray:
     following, last = np.full(len(tree) + 1, -1), np.full(len(tree) + 1, -1)
     following[tree.previous] = rows
     np.maximum.at(last, tree.parent, rows)
-    first = np.where(tree.end > rows + 1, rows + 1, -1)
-    leaves = np.flatnonzero(first < 0)
-    leaf = leaves[np.searchsorted(leaves, rows)]  # often a heading
+    first = np.where(tree.is_leaf, -1, rows + 1)
+    leaf = tree.first_leaf  # often a heading
     return np.stack(
         [tree.parent, tree.previous, following[:-1], first, last[:-1], leaf, rows * 0, tree.end], 1
     )

@@ -132,8 +132,8 @@ def markup_tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
 
 
 @lru_cache(maxsize=8192)
-def token(token: str) -> int:
-    return zlib.crc32(token.encode(errors="replace"))
+def token(text: str) -> int:
+    return zlib.crc32(text.encode(errors="replace"))
 
 
 @lru_cache(maxsize=4096)

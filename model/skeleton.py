@@ -1,7 +1,6 @@
 """The tree whose siblings the node head cuts apart: from the DOM here, or from ink in `ink.py`."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -25,9 +24,9 @@ class Skeleton:
     def __len__(self) -> int:
         return len(self.tree)
 
-    @cached_property
+    @property
     def is_leaf(self) -> np.ndarray:
-        return self.tree.end == np.arange(1, len(self) + 1)
+        return self.tree.is_leaf
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ SUBJECT_FEATURES = 14
 def subject_features(tree: Tree, markup: np.ndarray) -> np.ndarray:
     """[N, SUBJECT_FEATURES] from the `markup_features` of a skeleton's `tree`."""
     rows, markup = np.arange(len(tree)), markup.astype(np.float64)
-    leaf = tree.end == rows + 1
+    leaf = tree.is_leaf
     prose = np.expm1(2 * markup[:, CHARACTERS]) * markup[:, PROSE] * leaf
     share = prose / (prose.sum() + 200)
     held, before = tree.total(share), np.cumsum(share) - share
