@@ -5,29 +5,15 @@
 The command's time includes its start. The call's is that of a second call, with everything imported.
 """
 
-import re
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
+from speed import command, timed, write_example
+
 import pagecut
 from pagecut.export.names import FORMATS
-
-EXAMPLE = Path(__file__).parent.parent / "examples" / "article.html"
-METHODS = ("network", "vips", "block-fusion", "xy-cut", "dom")
-
-
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def run(*arguments: str | Path) -> None:
-    subprocess.run([Path(sys.executable).with_name("pagecut"), *arguments], check=True, capture_output=True)
+from pagecut.inference.methods import METHODS
 
 
 def measure(page: Path, segmenter: pagecut.Segmenter) -> dict[str, tuple[float, float]]:
@@ -36,9 +22,9 @@ def measure(page: Path, segmenter: pagecut.Segmenter) -> dict[str, tuple[float, 
     times = {}
 
     def both(name: str, arguments: list[str | Path], call: Callable[[], object]) -> None:
-        command = seconds(lambda: run(*arguments))
+        cold = command(*arguments)
         call()
-        times[name] = command, seconds(call)
+        times[name] = cold, timed(call)[0]
 
     both("capture", ["capture", page, "-o", capture.parent], lambda: segmenter.loader.load(page))
     both("segment, from HTML", ["segment", page], lambda: segmenter.segment(page))
@@ -77,12 +63,11 @@ def measure(page: Path, segmenter: pagecut.Segmenter) -> dict[str, tuple[float, 
 
 
 def main() -> None:
-    head, body = re.split(r"(?=<body)", EXAMPLE.read_text("utf-8"), maxsplit=1)
     columns = []
     with pagecut.Segmenter() as segmenter:
         for copies in (1, 12):
             with tempfile.TemporaryDirectory() as work:
-                (page := Path(work, "page.html")).write_text(head + body * copies, "utf-8")
+                write_example(page := Path(work, "page.html"), copies)
                 columns.append(measure(page, segmenter))
     print("| job | small: command, call | large: command, call |\n|---|---|---|")
     for name in columns[0]:

@@ -64,6 +64,11 @@ def command(*arguments: Any) -> float:
     return timed(subprocess.run, [program, *arguments], check=True, stdout=subprocess.DEVNULL)[0]
 
 
+def write_example(path: Path, copies: int) -> None:
+    head, body = re.split(r"(?=<body)", EXAMPLE.read_text("utf-8"), maxsplit=1)
+    path.write_text(head + body * copies, "utf-8")
+
+
 @contextmanager
 def plain_browser() -> Iterator[Browser]:
     with sync_playwright() as playwright:
@@ -133,8 +138,7 @@ def served(page: Path) -> Iterator[str]:
 
 def peak_memory(work: Path) -> dict[str, float]:
     """Megabytes for the example page, repeated until it is TALL, and for the screenshot of that."""
-    head, body = re.split(r"(?=<body)", EXAMPLE.read_text(), maxsplit=1)
-    (work / "tall.html").write_text(head + body * 16)
+    write_example(work / "tall.html", 16)
     picture = pagecut.segment(work / "tall.html", max_height=TALL).page.screenshot
     assert len(picture) == TALL
     Image.fromarray(picture).save(work / "tall.png", compress_level=1)
