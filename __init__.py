@@ -3,13 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .data.version import __version__ as __version__
+
 if TYPE_CHECKING:
+    from .batch.segment import segment_batch as segment_batch
+    from .data.datasets.webis import to_webis as to_webis
     from .data.errors import PagecutError as PagecutError
     from .data.page import Page as Page
     from .data.segmentation import Block as Block
     from .data.segmentation import Region as Region
     from .data.segmentation import Segmentation as Segmentation
-    from .data.webis import to_webis as to_webis
     from .evaluation.agreement import agreement as agreement
     from .evaluation.elements import Elements as Elements
     from .evaluation.files import read_segmentations as read_segmentations
@@ -25,12 +28,9 @@ if TYPE_CHECKING:
     from .extraction.extractor import extract as extract
     from .extraction.result import Extraction as Extraction
     from .extraction.store import Rules as Rules
-    from .inference.batch import segment_batch as segment_batch
     from .inference.segmenter import Segmenter as Segmenter
     from .inference.segmenter import segment as segment
     from .inference.segmenter import segment_async as segment_async
-
-__version__ = "0.1.0"
 
 # Names load on first use, so that `pagecut --help` does not pay for numpy or a browser.
 _HOMES = {
@@ -57,8 +57,8 @@ _HOMES = {
     "render": ".export.formats",
     "segment": ".inference.segmenter",
     "segment_async": ".inference.segmenter",
-    "segment_batch": ".inference.batch",
-    "to_webis": ".data.webis",
+    "segment_batch": ".batch.segment",
+    "to_webis": ".data.datasets.webis",
 }
 
 

@@ -17,12 +17,13 @@ from rich.progress import track
 from pagecut import Page, Scorer, Segmentation
 from pagecut.data.blocks import block_from_box, region_of
 from pagecut.data.channels import DOM_CHANNELS, View
-from pagecut.data.labels import Labels, labelled_folders
+from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.evaluation.matching import match, trimmed_boxes
 from pagecut.inference.align import align
 from pagecut.inference.decode import decode
 from pagecut.inference.predictor import Predictor
-from pagecut.model import features, maps
+from pagecut.model import maps
+from pagecut.model.features import nodes as features
 from pagecut.model.runtime import Networks, load_networks
 
 Method = Callable[[Page], Segmentation]

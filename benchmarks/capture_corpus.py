@@ -16,7 +16,7 @@ import psutil
 
 import pagecut
 from pagecut.data.boxes import iou, union
-from pagecut.data.labels import Labels, labelled_folders
+from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.data.parallel import in_parallel
 
 

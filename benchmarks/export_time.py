@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 from pagecut import Page
-from pagecut.data.labels import Labels, labelled_folders
+from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.export.formats import Exporter
 from pagecut.export.names import FORMAT_NAMES
 

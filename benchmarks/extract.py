@@ -31,11 +31,11 @@ import trafilatura
 from pagecut import Page, PagecutError, Segmentation, Segmenter
 from pagecut.data.files import write_atomic
 from pagecut.data.page import CAPTURE_FILE
+from pagecut.data.sources.pages import Arrival
+from pagecut.data.sources.raw import RawPage
 from pagecut.evaluation.shingles import shingle_score
 from pagecut.extraction.content import Content
 from pagecut.extraction.extractor import Extractor
-from pagecut.extraction.pages import Arrival
-from pagecut.extraction.raw import RawPage
 from pagecut.model.runtime import weights_folder
 
 PAGES = 36

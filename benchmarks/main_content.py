@@ -19,7 +19,7 @@ from pathlib import Path
 from rich.progress import track
 
 from pagecut import Page, PagecutError, Segmentation, render
-from pagecut.data.labels import LABELS_FILE, Labels
+from pagecut.data.datasets.labels import LABELS_FILE, Labels
 from pagecut.evaluation.shingles import ShingleScore, shingle_score
 from pagecut.inference.methods import METHODS, load_method
 

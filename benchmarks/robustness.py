@@ -14,9 +14,9 @@ import numpy as np
 from rich.progress import track
 
 from pagecut import Page, Scorer
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
+from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.data.inputs import Loader
-from pagecut.data.labels import Labels, labelled_folders
 from pagecut.data.page import CAPTURE_FILE
 from pagecut.inference.predictor import Predictor
 

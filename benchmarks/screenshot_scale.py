@@ -11,8 +11,8 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from pagecut.data.capture.chromium import find_browser
+from pagecut.data.datasets.labels import labelled_folders
 from pagecut.data.images import read_image
-from pagecut.data.labels import labelled_folders
 from pagecut.data.scale import infer_scale
 
 # Width in CSS pixels, and scale. Most have a twin of the same width in pixels, or no usual width.

@@ -31,7 +31,7 @@ from playwright.sync_api import Browser, sync_playwright
 import pagecut
 from pagecut.data.blocks import block_from_box, region_of
 from pagecut.data.capture.chromium import find_browser
-from pagecut.data.labels import Labels, labelled_folders
+from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.data.parallel import cores
 from pagecut.evaluation.scores import Scorer
 from pagecut.evaluation.summary import markdown

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 from rich.progress import track
 
 from pagecut import PagecutError
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.files import write_atomic
 from pagecut.data.inputs import Loader
 from pagecut.data.page import CAPTURE_FILE

@@ -13,7 +13,7 @@ from playwright.sync_api import Frame, sync_playwright
 
 import pagecut
 from pagecut.data.capture.chromium import find_browser
-from pagecut.data.labels import labelled_folders
+from pagecut.data.datasets.labels import labelled_folders
 from pagecut.data.segmentation import Box, Locator
 
 # The box of all that is drawn of the one node at a path, or null. It shares no code with the capture.

@@ -36,9 +36,9 @@ def command(
       pagecut capture labelled/ -o captures               a folder for each labelled page
       pagecut segment captures -o out                     no browser needed
     """
+    from ..batch.captures import capture_all, is_capture_in
     from ..data.capture.options import CaptureOptions
-    from ..data.captures import capture_all, is_capture_in
-    from ..data.listing import expand
+    from ..data.sources.listing import expand
 
     settings = CaptureOptions(
         width=width,

@@ -66,8 +66,8 @@ def command(
         raise typer.BadParameter(f"no format is called {format!r}; choose from {', '.join(_FORMATS)}")
     if output and output.exists() and not output.is_dir():
         raise typer.BadParameter(f"{output} is not a folder")
+    from ..data.sources.pages import is_one_page
     from ..extraction.extractor import Extractor
-    from ..extraction.pages import is_one_page
 
     settings: dict[str, Any] = {"width": width, "offline": offline, "timeout": timeout, "headers": headers}
     settings |= {"storage_state": storage_state, "allow_hosts": allow_hosts}

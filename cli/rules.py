@@ -59,7 +59,7 @@ def command(
     if (action in ("add", "edit")) != bool(fields or source):
         raise typer.BadParameter("add and edit, and no other action, take --keep, --drop, --mark or --from")
     from ..data.errors import PagecutError
-    from ..extraction.raw import site_named
+    from ..data.sources.raw import site_named
     from ..extraction.rule import Rule
     from ..extraction.store import Rules
 

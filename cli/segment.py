@@ -12,7 +12,7 @@ from . import options
 from .console import progress, say
 
 if TYPE_CHECKING:
-    from ..inference.manifest import Record
+    from ..batch.manifest import Record
 
 _REASONS_SHOWN, _SOURCES_SHOWN = 20, 5
 SOME_FAILED = 3  # exit status; 1 is for a run in which nothing worked, 2 for wrong usage
@@ -105,8 +105,8 @@ def command(
             raise PagecutError("--ray and --table need a folder; name one with -o")
         return _print(inputs, formats, roles, min_importance, settings)
 
-    from ..inference.batch import segment_batch
-    from ..inference.manifest import MANIFEST_FILE
+    from ..batch.manifest import MANIFEST_FILE
+    from ..batch.segment import segment_batch
 
     try:
         records = segment_batch(
@@ -133,7 +133,7 @@ def _print(
     inputs: list[str], formats: str, roles: str | None, min_importance: int | None, settings: dict[str, Any]
 ) -> None:
     from ..data.errors import PagecutError
-    from ..data.listing import expand
+    from ..data.sources.listing import expand
     from ..export.formats import render, stream_format
     from ..export.selection import Filter
     from ..inference.segmenter import segment

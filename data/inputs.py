@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 from PIL import Image
 
-from . import webis
-from .browser import Browser, CaptureOptions, capture_async, capture_sync
-from .capture.saved import openable
+from .capture.browser import Browser, CaptureOptions, capture_async, capture_sync
+from .datasets import webis
 from .errors import PagecutError, first_problem
 from .images import read_image
-from .listing import Input, expand
 from .page import CAPTURE_FILE, Page
 from .scale import infer_scale
-from .sources import is_page_folder, kind_of, name_of, place_of, saved_page_in
+from .sources.kinds import is_page_folder, kind_of, name_of, place_of, saved_page_in
+from .sources.listing import Input, expand
+from .sources.saved import openable
 
 if TYPE_CHECKING:
     from playwright import async_api, sync_api

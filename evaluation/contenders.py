@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 
+from ..data.datasets.labels import LABELS_FILE, Labels
 from ..data.errors import PagecutError
-from ..data.labels import LABELS_FILE, Labels
 from ..data.page import Page
 from ..data.segmentation import Segmentation
 from ..inference.methods import METHODS, load_method

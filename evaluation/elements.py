@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 import shapely
 
-from ..data import webis
 from ..data.boxes import areas
+from ..data.datasets import webis
 from ..data.errors import PagecutError
 from ..data.images import read_image
 from ..data.nodes import IMAGE_TAGS, TEXT

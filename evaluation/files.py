@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from ..data import webis
-from ..data.browser import CaptureOptions
+from ..data.capture.browser import CaptureOptions
+from ..data.datasets import webis
+from ..data.datasets.labels import LABELS_FILE, Labels
 from ..data.errors import PagecutError, first_problem
 from ..data.inputs import Loader
-from ..data.labels import LABELS_FILE, Labels
 from ..data.page import CAPTURE_FILE, Page
 from ..data.segmentation import Segmentation
 from .elements import Elements

@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from ..data import webis
+from ..data.datasets import webis
+from ..data.datasets.labels import LABELS_FILE
 from ..data.errors import PagecutError
 from ..data.files import write_atomic
 from ..data.inputs import Loader
-from ..data.labels import LABELS_FILE
 from ..data.page import Page
 from ..data.segmentation import Segmentation
 from .elements import Elements

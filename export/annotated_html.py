@@ -5,8 +5,8 @@ from html import escape
 
 import numpy as np
 
+from ..data.content.reader import live_address, printable, readable
 from ..data.nodes import TEXT, Nodes
-from .content import live_address, printable, readable
 from .selection import Entry, Selection
 
 # Types from schema.org, by the role of a block or of its region.

@@ -4,10 +4,10 @@ import json
 from itertools import accumulate, groupby
 from typing import Any
 
+from ..data.content.parts import Paragraph, Span, plain
 from ..data.locators import locate
 from ..data.nodes import Nodes
 from .headings import Section, box_of, sections
-from .items import Paragraph, Span, plain
 from .selection import Entry, Selection
 from .text import write_text
 

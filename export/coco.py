@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.rle import pack
+from ..data.datasets.rle import pack
 from ..data.segmentation import BLOCK_ROLES, Block, Segmentation
 from ..data.shapes import shape_of
 from .parts import part, read_parts, screenshot_name

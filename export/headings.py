@@ -8,9 +8,9 @@ import numpy as np
 
 from ..data.blocks import whole_pixels
 from ..data.boxes import union
+from ..data.content.parts import Item, Paragraph
 from ..data.nodes import Nodes
 from ..data.segmentation import Box
-from .items import Item, Paragraph
 from .selection import Entry, Selection
 
 # Markedness is in octaves of font size: bold counts for as much as type a fifth larger.

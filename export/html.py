@@ -14,9 +14,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from PIL import ImageColor
 
+from ..data.content.reader import live_address, printable
 from ..data.segmentation import MultiPolygon
 from ..data.shapes import shape_of
-from .content import live_address, printable
 from .names import FORMATS
 from .palette import block_colour
 from .parts import part, read_parts

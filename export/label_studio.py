@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from ..data.label_studio import IMPORTANCE_CHOICES
+from ..data.datasets.label_studio import IMPORTANCE_CHOICES
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Box, MultiPolygon
 from ..data.shapes import shape_of
 from .palette import REGION_COLOUR, ROLE_COLOURS

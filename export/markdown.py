@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from ..data.content.parts import Code, Item, Paragraph, Span, Table, lay_out
 from .headings import sections
-from .items import Code, Item, Paragraph, Span, Table, lay_out
 from .selection import Selection
 
 # An underscore inside a word and an ampersand that cannot start an entity mean nothing.

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..data.content.parts import Item
+from ..data.content.reader import Reader
 from ..data.errors import PagecutError
 from ..data.locators import resolve
 from ..data.nodes import Nodes
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region, Segmentation
-from .content import Reader
-from .items import Item
 
 
 class Filter:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from .items import Item, Table, lay_out, plain
+from ..data.content.parts import Item, Table, lay_out, plain
 from .selection import Selection
 
 

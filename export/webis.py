@@ -1,6 +1,6 @@
 """The `webis` format: a segmentation file of Webis-WebSeg-20."""
 
-from ..data.webis import to_webis
+from ..data.datasets.webis import to_webis
 from .selection import Selection
 
 

@@ -4,11 +4,11 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborNode
 
+from ..data.content.document import Document, count_words
+from ..data.content.table import UNSEEN_IN_MARKDOWN, UNSEEN_IN_TEXT, Table
 from ..data.nodes import TEXT
-from .document import Document, count_words
 from .names import BOILERPLATE_TAGS, class_names, sounds_like_boilerplate
 from .rule import Rule
-from .table import UNSEEN_IN_MARKDOWN, UNSEEN_IN_TEXT, Table
 
 _MARKS_NEEDED = 0.75
 _BOXES = frozenset({"div", "section", "article", "header", "ul", "ol", "dl", "table", "p", *BOILERPLATE_TAGS})

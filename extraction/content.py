@@ -9,18 +9,18 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from ..data.blocks import block_from_box, region_of
+from ..data.content.parts import Item
+from ..data.content.reader import Reader
+from ..data.content.table import Table
 from ..data.nodes import Nodes
 from ..data.page import Page
 from ..data.segmentation import Segmentation
 from ..export import chunks, markdown, text
-from ..export.content import Reader
-from ..export.items import Item
 from ..export.names import FORMATS
 from ..export.selection import Entry, Filter, Selection
 from .apply import Cut
 from .repeats import without
 from .sample import text_of
-from .table import Table
 
 _BOX = (0, 0, 100, 100)
 

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.content.table import BLOCK_TAGS
 from ..data.nodes import TEXT
 from .names import selectors_for, sounds_like_boilerplate
 from .rule import Rule
 from .sample import DISPLAY, DROPPED, HIDDEN, KEPT, Sample, weigh
-from .table import BLOCK_TAGS
 
 NAMED = 3  # a selector that costs less than this has a name for the element itself
 _CANDIDATES = 250  # of each kind

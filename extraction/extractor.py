@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from w3lib.encoding import html_to_unicode
 
 from ..data.capture.options import CaptureOptions
+from ..data.content.document import Document
 from ..data.errors import PagecutError
 from ..data.segmentation import Segmentation
+from ..data.sources.pages import Arrival, Named, Pages
+from ..data.sources.raw import RawPage, host_of, site_named
 from .apply import Cut, has_template
 from .content import Content
-from .document import Document
 from .learn import learn, peers_of
-from .pages import Arrival, Named, Pages
-from .raw import RawPage, host_of, site_named
 from .repeats import find_repeats
 from .result import Extraction
 from .sample import Sample

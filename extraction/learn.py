@@ -5,15 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..data.content.document import Document
+from ..data.content.table import BLOCK_TAGS
 from ..evaluation.shingles import shingle_score
 from .apply import Cut
 from .content import Content
 from .derive import NAMED, derive
-from .document import Document
 from .names import own_names
 from .rule import Checks, Rule
 from .sample import DROPPED, HIDDEN, KEPT, Sample, weigh
-from .table import BLOCK_TAGS
 
 PASS_MARK = 0.97  # shingle F1 against the network, on the page that tests a rule
 _AGREES = 0.9  # F1 by words, from which a stored page counts as one that the rule reproduces

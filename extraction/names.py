@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from ..data.content.table import Table
 from ..data.nodes import HEADING_TAGS, TEXT
-from .table import Table
 
 NAMING_ATTRIBUTES = ("role", "itemprop", "data-testid")
 BOILERPLATE_TAGS = ("nav", "aside", "footer", "form")

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
-from ..export.items import Item, Paragraph
-from .document import count_words
+from ..data.content.document import count_words
+from ..data.content.parts import Item, Paragraph
 from .sample import Sample, digest, text_of
 
 _PAGES, _SHARE = 3, 0.8  # that must have it

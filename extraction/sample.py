@@ -10,11 +10,11 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
+from ..data.content import table as raw
+from ..data.content.document import Document, count_words
+from ..data.content.parts import Item, Paragraph, Table, plain
+from ..data.content.reader import readable
 from ..data.nodes import TEXT, Nodes
-from ..export.content import readable
-from ..export.items import Item, Paragraph, Table, plain
-from . import table as raw
-from .document import Document, count_words
 from .names import NAMING_ATTRIBUTES, own_names
 
 # In a skeleton, one of these letters stands for each word, and as its `alt` for each picture.

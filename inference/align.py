@@ -10,9 +10,9 @@ from ..data.nodes import TEXT, Nodes
 from ..data.overlays import overlaid
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region
-from ..model import features
-from ..model.features import OUTWARD, unsquash
-from ..model.skeleton import DomSkeleton, Skeleton
+from ..model.features import nodes as features
+from ..model.features.nodes import OUTWARD, unsquash
+from ..model.trees.skeleton import DomSkeleton, Skeleton
 from .decode import Group
 from .shapes import carve, reading_order
 

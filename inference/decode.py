@@ -7,9 +7,9 @@ import numpy as np
 
 from ..data.boxes import areas, iou
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES
-from ..model import features
+from ..model.features import nodes as features
 from ..model.maps import sigmoid, softmax
-from ..model.skeleton import DomSkeleton, Skeleton
+from ..model.trees.skeleton import DomSkeleton, Skeleton
 
 _SWING = 16.0  # how far the ends of the granularity scale move a logit
 _CARD = 160_000  # square CSS pixels; the finest setting leaves a node of this size whole

@@ -11,8 +11,8 @@ from ..data.segmentation import Segmentation
 # A method takes a page and a granularity from 0 to 1.
 Method = Callable[[Page, float], Segmentation]
 
-# The module, relative to this package, whose `segment` function is the method.
-_CLASSIC = {"vips": ".vips", "block-fusion": ".block_fusion", "xy-cut": ".xy_cut", "dom": ".dom"}
+# Each is the function `segment` of the module of that name in `baselines`.
+_CLASSIC = ("vips", "block-fusion", "xy-cut", "dom")
 METHODS = ("network", *_CLASSIC)
 
 
@@ -23,4 +23,4 @@ def load_method(name: str, weights: str | Path | None = None, device: str = "cpu
         return Predictor(weights, device).segment
     if name not in _CLASSIC:
         raise PagecutError(f"no method is called {name!r}; choose from {', '.join(METHODS)}")
-    return import_module(_CLASSIC[name], __package__).segment
+    return import_module(f".baselines.{name.replace('-', '_')}", __package__).segment

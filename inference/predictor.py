@@ -7,12 +7,12 @@ import numpy as np
 from ..data.channels import View
 from ..data.page import Page
 from ..data.segmentation import Segmentation
-from ..model.features import links, node_features, token_slots
-from ..model.ink import ink_skeleton
+from ..model.features.markup import markup_features, markup_tokens
+from ..model.features.nodes import links, node_features, token_slots
 from ..model.maps import run_tiled
-from ..model.markup import markup_features, markup_tokens
 from ..model.runtime import Networks, load_networks
-from ..model.skeleton import Skeleton, dom_skeleton
+from ..model.trees.ink import ink_skeleton
+from ..model.trees.skeleton import Skeleton, dom_skeleton
 from .align import align
 from .decode import decode
 

@@ -6,12 +6,12 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from .. import __version__
-from ..data.browser import CaptureOptions
+from ..data.capture.browser import CaptureOptions
 from ..data.errors import PagecutError
 from ..data.inputs import Loader, Source, load_async
 from ..data.segmentation import Segmentation
-from ..data.sources import SUFFIXES, place_of, saved_page_in
+from ..data.sources.kinds import SUFFIXES, place_of, saved_page_in
+from ..data.version import __version__
 from .methods import Method, load_method
 
 if TYPE_CHECKING:

@@ -18,7 +18,7 @@ from ..data.channels import PLANES
 from ..data.errors import PagecutError
 from ..data.files import write_atomic
 from ..data.tree import Tree
-from .features import FEATURES, TOKEN_SLOTS, links
+from .features.nodes import FEATURES, TOKEN_SLOTS, links
 from .maps import MULTIPLE
 from .runtime import DENSE_FILE, HEAD_FILE, WEIGHTS_VERSION, load_networks
 

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .features import FEATURES, OUTPUTS
+from .features.nodes import FEATURES, OUTPUTS
 
 _ROOT, _RELATIVES = 6, 7  # the columns of `links` end with the root and the subtree's end
 

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from . import features, maps
+from . import maps
+from .features import nodes as features
 from .targets import UNKNOWN
 
 

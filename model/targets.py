@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from ..data.boxes import areas, centres, intersection, union
+from ..data.leaves import content_nodes
 from ..data.locators import resolve
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Segmentation
-from .features import OUTWARD, squash
+from .features.nodes import OUTWARD, squash
 from .maps import REACH
-from .skeleton import Skeleton, content_nodes
+from .trees.skeleton import Skeleton
 
 UNKNOWN = -1
 _OVERLAY = REGION_ROLES.index("overlay")

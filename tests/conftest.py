@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.inputs import Loader
 
 pytest.register_assert_rewrite("painted")

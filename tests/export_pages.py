@@ -9,7 +9,7 @@ import shapely
 
 from pagecut import Page, Segmentation
 from pagecut.data.blocks import block_from_nodes, region_of
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.shapes import block_from_shape
 
 # Markup, script, quotes, Markdown, and scripts of both directions.

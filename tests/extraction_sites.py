@@ -12,10 +12,10 @@ from warcio import StatusAndHeaders, WARCWriter
 
 from pagecut import Page, Segmentation
 from pagecut.data.blocks import block_from_nodes, region_of
+from pagecut.data.content.document import Document
+from pagecut.data.content.table import Table
 from pagecut.data.nodes import TEXT
-from pagecut.extraction.document import Document
 from pagecut.extraction.extractor import Extractor
-from pagecut.extraction.table import Table
 
 MAIN, NOT = 'lang="x-main"', 'lang="x-not"'
 MENU = "".join(f'<li><a href="/{name}">{name}</a></li>' for name in ("home", "archive", "about"))

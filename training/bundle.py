@@ -50,7 +50,7 @@ def validation_page(folder: Path) -> tuple[Page, Segmentation]:
 def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
     """Render and reduce every page that `folder` does not hold yet. One that fails is named and skipped."""
     # Only preparing needs these, so a machine that just trains can do without a browser.
-    from ..data.webis import read_folds
+    from ..data.datasets.webis import read_folds
     from ..evaluation.files import offline_loader
     from .datasets import Item, items
 

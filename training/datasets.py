@@ -7,11 +7,11 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..data.coco import read_coco
+from ..data.datasets.coco import read_coco
+from ..data.datasets.label_studio import read_label_studio
+from ..data.datasets.labels import Labels
 from ..data.errors import PagecutError
 from ..data.inputs import Loader
-from ..data.label_studio import read_label_studio
-from ..data.labels import Labels
 from ..data.page import CAPTURE_FILE, Page
 from ..data.segmentation import Segmentation
 from ..evaluation.truth import Truth, find_truths

@@ -2,7 +2,7 @@
 
 import random
 
-from ..data.browser import CaptureOptions
+from ..data.capture.browser import CaptureOptions
 
 _WIDTHS = {"wide": (1024, 1152, 1280, 1536, 1680, 1920), "narrow": (390, 390, 768, 820)}
 

@@ -17,9 +17,9 @@ from ..data.images import read_image
 from ..data.page import Page
 from ..data.segmentation import Segmentation
 from ..data.tree import Tree
-from ..model.markup import markup_features, markup_tokens
-from ..model.skeleton import Skeleton, dom_skeleton
+from ..model.features.markup import markup_features, markup_tokens
 from ..model.targets import Truth
+from ..model.trees.skeleton import Skeleton, dom_skeleton
 
 SAMPLE_VERSION = 1
 _WEBP_LIMIT = 16383  # pixels a side

@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch.utils.data import Dataset
 
-from ..model import features
-from ..model.cues import NAME_CUES
-from ..model.features import links, node_features, token_slots
-from ..model.ink import ink_skeleton
+from ..model.features import nodes as features
+from ..model.features.cues import NAME_CUES
+from ..model.features.markup import LANDMARKS
+from ..model.features.nodes import links, node_features, token_slots
 from ..model.maps import run_tiled
-from ..model.markup import LANDMARKS
 from ..model.targets import node_targets
+from ..model.trees.ink import ink_skeleton
 from .augment import Augmenter
 from .config import Head
 from .samples import Sample

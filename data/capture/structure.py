@@ -3,9 +3,9 @@
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from ..addresses import absolute
 from ..locators import xpath_step
 from ..nodes import TEXT
+from ..sources.addresses import absolute
 from .recording import Dump, Recording
 
 # Only these are kept, so no form value and no page's private data attribute is ever stored.

@@ -15,9 +15,9 @@ from urllib.request import url2pathname
 from playwright.async_api import Browser, CDPSession, Error, Playwright, Route, async_playwright
 from playwright.async_api import Page as Tab
 
-from ..addresses import same_origin
+from ..sources.addresses import same_origin
+from ..sources.gate import Gate
 from .chromium import GATE_HOST, launch
-from .gate import Gate
 from .live import Visit
 from .options import CaptureOptions
 from .record import record, set_window

@@ -11,11 +11,11 @@ from PIL import Image
 from typer.testing import CliRunner
 
 from pagecut.cli.main import app
-from pagecut.data.addresses import as_url
+from pagecut.data.datasets.labels import Labels
 from pagecut.data.errors import PagecutError
-from pagecut.data.labels import Labels
-from pagecut.data.listing import expand
 from pagecut.data.page import Page
+from pagecut.data.sources.addresses import as_url
+from pagecut.data.sources.listing import expand
 
 PLAIN = document(mark())
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.scale import infer_scale
 
 WORDS = "People judge a page by the blocks that they see, and hardly by its markup. "

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from drawn import cut, page_of
 
-from pagecut.data import webis
+from pagecut.data.datasets import webis
 from pagecut.data.errors import PagecutError
 
 

@@ -9,8 +9,8 @@ from drawn import cut, page_of
 
 from pagecut import evaluate
 from pagecut.cli.main import main
+from pagecut.data.datasets.webis import to_webis
 from pagecut.data.segmentation import Segmentation
-from pagecut.data.webis import to_webis
 from pagecut.evaluation.files import load_labelled
 from pagecut.evaluation.summary import interval
 
@@ -102,7 +102,7 @@ def test_methods_run_beside_saved_predictions_and_the_dom_can_be_hidden(pagecut)
 
 
 def test_a_method_that_crashes_scores_zero(pagecut, monkeypatch):
-    monkeypatch.setattr("pagecut.inference.dom.segment", lambda *_: 1 / 0)
+    monkeypatch.setattr("pagecut.inference.baselines.dom.segment", lambda *_: 1 / 0)
     status, table, errors = pagecut("evaluate truth -m dom")
     assert status == 1
     assert "| dom    | 0.000" in table

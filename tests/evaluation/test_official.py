@@ -6,7 +6,7 @@ import json
 import pytest
 
 from pagecut import segment
-from pagecut.data.webis import SegmentationFile
+from pagecut.data.datasets.webis import SegmentationFile
 from pagecut.evaluation.elements import KINDS, Elements
 from pagecut.evaluation.files import Stored
 from pagecut.evaluation.reshape import fit, fuse

@@ -12,10 +12,10 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
 from pagecut import PagecutError
-from pagecut.data.coco import read_coco
-from pagecut.data.label_studio import read_label_studio
+from pagecut.data.datasets.coco import read_coco
+from pagecut.data.datasets.label_studio import read_label_studio
+from pagecut.data.datasets.webis import SegmentationFile
 from pagecut.data.shapes import shape_of
-from pagecut.data.webis import SegmentationFile
 from pagecut.export.formats import Exporter, render
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")

@@ -6,8 +6,8 @@ from export_pages import AWKWARD, article
 from lxml.html import fragment_fromstring
 from markdown_it import MarkdownIt
 
+from pagecut.data.content.reader import Reader
 from pagecut.data.nodes import TEXT, Nodes
-from pagecut.export.content import Reader
 from pagecut.export.formats import render
 from pagecut.export.markdown import write_markdown
 from pagecut.export.text import write_text

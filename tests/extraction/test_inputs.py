@@ -8,7 +8,7 @@ import pytest
 from extraction_sites import paths, write_warc
 
 from pagecut import Extractor, PagecutError
-from pagecut.extraction import raw
+from pagecut.data.sources import raw
 
 HTML = "<!doctype html><title>T</title><main>Some <a href='next'>words</a></main>"
 

@@ -10,7 +10,7 @@ from pagecut.data.errors import PagecutError
 from pagecut.data.locators import resolve
 from pagecut.data.page import Page
 from pagecut.evaluation.geometry import shapes_of
-from pagecut.inference import block_fusion, vips, xy_cut
+from pagecut.inference.baselines import block_fusion, vips, xy_cut
 from pagecut.inference.methods import METHODS, load_method
 
 CLASSIC = [name for name in METHODS if name != "network"]

@@ -1,8 +1,8 @@
 import numpy as np
 
-from pagecut.model.cues import NAME_CUES, cue_features
-from pagecut.model.markup import markup_features, markup_tokens
-from pagecut.model.skeleton import dom_skeleton
+from pagecut.model.features.cues import NAME_CUES, cue_features
+from pagecut.model.features.markup import markup_features, markup_tokens
+from pagecut.model.trees.skeleton import dom_skeleton
 
 STORY = "<p>" + "The tide came in, and the related boats went out. " * 4 + "</p>"
 

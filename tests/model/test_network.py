@@ -10,7 +10,7 @@ import pytest
 from labelled import write_site
 
 from pagecut import Page
-from pagecut.data.labels import Labels
+from pagecut.data.datasets.labels import Labels
 from pagecut.evaluation.scores import Scorer
 from pagecut.inference.predictor import Predictor
 

@@ -6,13 +6,13 @@ from labelled import write_site
 
 from pagecut.data.blocks import region_of
 from pagecut.data.channels import DOM_CHANNELS, SHRINK, View
-from pagecut.data.labels import Labels
+from pagecut.data.datasets.labels import Labels
 from pagecut.inference.align import align
 from pagecut.inference.decode import decode
-from pagecut.model import features
+from pagecut.model.features import nodes as features
 from pagecut.model.maps import CELL
-from pagecut.model.skeleton import dom_skeleton
 from pagecut.model.targets import Truth, dense_targets, node_targets
+from pagecut.model.trees.skeleton import dom_skeleton
 from pagecut.training.augment import Augmenter
 
 

@@ -16,7 +16,7 @@ from typer.testing import CliRunner
 import pagecut
 from pagecut import PagecutError
 from pagecut.cli.main import app
-from pagecut.data.labels import Labels
+from pagecut.data.datasets.labels import Labels
 from pagecut.data.parallel import no_progress
 from pagecut.evaluation.scores import Scorer
 from pagecut.training import run

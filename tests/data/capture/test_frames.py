@@ -5,7 +5,7 @@ from html import escape
 import pytest
 from painted import FILLER, TEXT, check, document, gap, mark, mhtml, red_box, row_of, text
 
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.locators import locate
 
 FRAME = "width:500px;height:300px;border:7px solid #00f;padding:3px;margin:20px;display:block"

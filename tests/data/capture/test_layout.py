@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from painted import FILLER, TEXT, check, document, gap, mark, mhtml, red_box, row_of, text
 
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.channels import View
 
 SCREEN = '<section style="height:100vh">A screen</section>'

@@ -7,8 +7,8 @@ import pytest
 from painted import check, document, gap, mark, mhtml
 
 from pagecut.data import limits
-from pagecut.data.browser import CaptureOptions
 from pagecut.data.capture import record, snapshot
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.errors import PagecutError
 
 

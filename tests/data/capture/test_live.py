@@ -8,7 +8,7 @@ import pytest
 from painted import FILLER, STYLE, TEXT, check, document, gap, mark, red_box, row_of, text
 from PIL import Image
 
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.errors import PagecutError
 
 PLAIN = document(mark())

@@ -6,7 +6,7 @@ import pytest
 from painted import check, document, gap, mark, row_of
 from playwright.sync_api import sync_playwright
 
-from pagecut.data.browser import CaptureOptions
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.capture.chromium import find_browser
 from pagecut.data.errors import PagecutError
 

@@ -8,10 +8,11 @@ import os
 import pytest
 from painted import FILLER, check, document, mark, mhtml, red_box, text
 
-from pagecut.data.addresses import same_origin
-from pagecut.data.browser import CaptureOptions
-from pagecut.data.capture import chromium, gate
+from pagecut.data.capture import chromium
+from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.errors import PagecutError
+from pagecut.data.sources import gate
+from pagecut.data.sources.addresses import same_origin
 
 SECRET = document('<p style="background:#f00">The secret')
 

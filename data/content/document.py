@@ -1,0 +1,85 @@
+"""A page's HTML as the server sent it, parsed as a browser would, without what can never be seen."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
+
+from ..errors import PagecutError
+from ..limits import MAX_DEPTH, MAX_NODES
+from ..sources.addresses import absolute
+
+_UNSEEN = (
+    "script, style, noscript, template, datalist, noembed, noframes, rp, annotation, annotation-xml, "
+    'dialog:not([open]), [hidden], [style*="display:none" i], [style*="display: none" i]'
+)
+_OPAQUE = "svg, select, textarea, iframe, video, audio, canvas, object, details:not([open])"
+_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}")  # Thai, Japanese and Chinese
+_NESTING = re.compile(
+    r"<(/?)(div|span|section|article|aside|main|nav|header|footer|blockquote|center|[uod]l|font|[biu])[\s>]",
+    re.I,
+)
+_FEW_TAGS = 10_000
+
+
+def _check_size(html: str) -> None:
+    """Refuse before parsing, whose time grows as the square of the depth. `Table` has the exact limits."""
+    if (tags := html.count("<")) > 4 * MAX_NODES:
+        raise PagecutError(f"more than the limit of {MAX_NODES:,} nodes")
+    opened: Counter[str] = Counter()
+    for match in _NESTING.finditer(html) if tags > _FEW_TAGS else ():
+        name = match[2].lower()
+        opened[name] = max(opened[name] + (-1 if match[1] else 1), 0)
+        if opened[name] > 5 * MAX_DEPTH:
+            raise PagecutError(f"more than the limit of {MAX_DEPTH:,} levels of nesting")
+
+
+def count_words(text: str) -> int:
+    """Where a script has no spaces, two characters count as a word."""
+    return len((text if text.isascii() else _UNSPACED.sub(" x ", text)).split())
+
+
+class Document:
+    """`url` is where the page's relative links start from."""
+
+    def __init__(self, html: str, url: str = "") -> None:
+        _check_size(html)
+        self._tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
+        self.url = url
+        self.title = " ".join(title.text().split()) if (title := self._tree.css_first("head title")) else ""
+        self.scripts = len(self._tree.css('script:not([type*="json"])'))
+        # Backwards, so that a node goes before the one that holds it.
+        for node in reversed(self.select([_UNSEEN])):
+            if node.tag not in ("html", "body"):  # hidden only until a script has run
+                node.decompose()
+        for node in reversed(self.select([_OPAQUE])):
+            for child in list(node.iter(include_text=True)):
+                if child.tag != "summary":
+                    child.decompose()
+
+    def select(self, selectors: Iterable[str]) -> list[LexborNode]:
+        """The elements that match any of `selectors`, each once, in document order."""
+        query = ", ".join(selectors)
+        return list({node.mem_id: node for node in self._tree.css(query)}.values()) if query else []
+
+    def has(self, selector: str) -> bool:
+        return self._tree.css_first(selector) is not None
+
+    def attribute(self, selector: str, name: str) -> str:
+        """An attribute of the first element that matches."""
+        node = self._tree.css_first(selector)
+        return node.attrs.sget(name).strip() if node else ""
+
+    @cached_property
+    def base(self) -> str:
+        return absolute(self.url, self.attribute("base[href]", "href")) or self.url
+
+    @cached_property
+    def prose(self) -> int:
+        """The words of the whole page that are not in links."""
+        if not (body := self._tree.body):
+            return 0
+        linked = " ".join(link.text(separator=" ") for link in body.css("a[href]"))
+        return count_words(body.text(separator=" ")) - count_words(linked)

@@ -1,0 +1,1 @@
+"""Labelled pages, and the formats of Webis, COCO and Label Studio."""

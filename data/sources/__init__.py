@@ -1,0 +1,1 @@
+"""From a name to pages: files, lists, archives and HTTP."""

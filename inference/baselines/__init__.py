@@ -1,0 +1,1 @@
+"""The classic methods, which need no trained network."""

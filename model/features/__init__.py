@@ -1,0 +1,1 @@
+"""What the node head reads of each node."""

@@ -1,0 +1,1 @@
+"""The trees that the node head cuts: of a page's DOM, or of a screenshot's ink."""

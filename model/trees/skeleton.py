@@ -1,0 +1,59 @@
+"""The tree whose siblings the node head cuts apart: from the DOM here, or from ink in `ink.py`."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...data.boxes import NOWHERE
+from ...data.leaves import content_nodes
+from ...data.nodes import HEADING_TAGS, Nodes
+from ...data.tree import Tree
+
+# No block ends inside one of these, unless it is a wrapper that holds a good part of the page.
+_ATOMS = HEADING_TAGS | {"a", "button", "label", "p", "pre", "code"}
+_ATOM_LEAVES = 12
+
+
+@dataclass(frozen=True)
+class Skeleton:
+    """A tree in which every node holds content and every inner node has two or more children."""
+
+    tree: Tree
+    box: np.ndarray  # [N, 4] CSS pixels, with padding and backgrounds
+    content: np.ndarray  # [N, 4] CSS pixels, around the text, images and controls alone
+
+    def __len__(self) -> int:
+        return len(self.tree)
+
+    @property
+    def is_leaf(self) -> np.ndarray:
+        return self.tree.is_leaf
+
+
+@dataclass(frozen=True)
+class DomSkeleton(Skeleton):
+    """Each node stands for a chain of DOM nodes that wrap the same content."""
+
+    outer: np.ndarray  # [N] row of the chain's outermost node
+    inner: np.ndarray  # [N] row of its innermost
+
+
+def dom_skeleton(nodes: Nodes, scale: float) -> DomSkeleton | None:
+    """None for a page that shows nothing."""
+    tree = nodes.tree
+    content = content_nodes(nodes)
+    count = tree.total(content)
+    if not count[0]:
+        return None
+    block_level = np.zeros_like(content)
+    block_level[nodes.parent[content & (nodes.parent >= 0)]] = True
+    block_level &= np.array([not display.startswith("inline") for display in nodes.display])
+    atom = content | (nodes.is_tag(_ATOMS) & ((count <= _ATOM_LEAVES) | (tree.total(block_level) <= 1)))
+    under_atom = np.append(tree.spread(atom, np.logical_or), False)[nodes.parent]
+    holds = (count > 0) & ~under_atom
+    branches = np.bincount(nodes.parent[1:][holds[1:]], minlength=len(nodes))
+    inner = np.flatnonzero(holds & (branches != 1))
+    starts = holds & (np.append(branches, 0)[nodes.parent] != 1)
+    outer = np.flatnonzero(starts)
+    tight = tree.bounds(np.where(content[:, None], nodes.box, NOWHERE))
+    return DomSkeleton(tree.select(starts), nodes.extent[outer] / scale, tight[outer] / scale, outer, inner)
