@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from ..errors import PagecutError
 from ..limits import MAX_HEIGHT, MAX_WIDTH
@@ -45,3 +45,20 @@ class CaptureOptions:
             return dict(self.headers)
         lines = (line.partition(":") for line in self.headers or ())
         return {name.strip() if colon else "": value.strip() for name, colon, value in lines}
+
+
+class CaptureKeywords(TypedDict, total=False):
+    """The fields of `CaptureOptions`, for a function that takes `**capture: Unpack[CaptureKeywords]`."""
+
+    width: int
+    offline: bool
+    script: str
+    scale: float | None
+    picture: bool
+    timeout: float
+    max_height: int | None
+    allow_hosts: Sequence[str] | None
+    folder: Path | None
+    replay: Callable[[str], tuple[str, bytes] | None] | None
+    storage_state: str | Path | Mapping[str, Any] | None
+    headers: Mapping[str, str] | Sequence[str] | None

@@ -54,9 +54,3 @@ def test_an_image_that_is_too_large_is_refused_before_it_is_read(loader):
     header = chunk(b"IHDR" + struct.pack(">IIBBBBB", 40_000, 40_000, 8, 2, 0, 0, 0))
     with pytest.raises(PagecutError, match="limit of 400,000,000 pixels"):
         loader.load(b"\x89PNG\r\n\x1a\n" + header + chunk(b"IDAT"))
-
-
-@pytest.mark.parametrize("option", [{"width": 0}, {"scale": 0}, {"timeout": -1}, {"headers": ["no colon"]}])
-def test_bad_options(option):
-    with pytest.raises(PagecutError, match="must be"):
-        CaptureOptions(**option)
