@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 from ..errors import PagecutError, first_problem
 from ..page import Page
 from ..sources.addresses import without_secrets
 from .options import CaptureOptions
-from .recording import Recording, Refusal
+from .recording import CaptureError, Recording
 from .snapshot import read_nodes
 
 if TYPE_CHECKING:
@@ -82,30 +82,19 @@ class Browser:
         await asyncio.gather(*self._captures, return_exceptions=True)
         await self._tabs.close()
 
-    def __enter__(self) -> Self:
-        return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-
-async def capture_async(tab: "async_api.Page", options: CaptureOptions) -> Page:
+async def capture_async(tab: "async_api.Page | sync_api.Page", options: CaptureOptions) -> Page:
     """Capture the user's own page, which is left as it was found."""
-    from .borrowed import record_borrowed
+    from .open_page import record_open_page
 
     name = without_secrets(tab.url)
     with _explained(name, options):
-        return await asyncio.to_thread(_page, await record_borrowed(tab, options), name)
+        return await asyncio.to_thread(_page, await record_open_page(tab, options), name)
 
 
 def capture_sync(tab: "sync_api.Page", options: CaptureOptions) -> Page:
     """The same for a page of Playwright's sync API, on the thread that opened it."""
-    from .borrowed import record_borrowed
-
-    name = without_secrets(tab.url)
-    with _explained(name, options):
-        # The sync API has no public way to run a coroutine on its loop.
-        return _page(tab._sync(record_borrowed(tab, options)), name)
+    return tab._sync(capture_async(tab, options))  # it has no public way to run a coroutine on its loop
 
 
 def _page(recording: Recording, name: str) -> Page:
@@ -121,7 +110,7 @@ def _explained(name: str, options: CaptureOptions) -> Iterator[None]:
 
     try:
         yield
-    except Refusal as error:
+    except CaptureError as error:
         raise PagecutError(f"{name}: {error}") from error
     except CancelledError as error:
         raise PagecutError(f"{name}: the browser was closed") from error

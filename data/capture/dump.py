@@ -6,9 +6,9 @@ from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from .recording import Dump, Place
+from .injected import frames_of
+from .recording import DomPosition, Dump
 from .styles import STYLES
-from .world import frames_of
 
 _LEVELS = 40  # of the DOM in one reply; the protocol refuses deep nesting
 
@@ -56,12 +56,12 @@ def _has_content(frame: dict[str, Any]) -> bool:
     return frame["url"] not in ("", "about:blank") and "unreachableUrl" not in frame
 
 
-async def _places(session: CDPSession) -> dict[int, Place]:
+async def _places(session: CDPSession) -> dict[int, DomPosition]:
     """The snapshot follows slots and leaves out what has none, so XPaths need the DOM itself."""
     await session.send("DOM.enable", {"includeWhitespace": "all"})
     deep = {"depth": _LEVELS, "pierce": True}
     root = (await session.send("DOM.getDocument", deep))["root"]
-    places: dict[int, Place] = {}
+    places: dict[int, DomPosition] = {}
     stack: list[tuple[dict[str, Any], int | None]] = [(root, None)]  # a node, and its host if it has one
     while stack:
         node, host = stack.pop()
@@ -71,7 +71,9 @@ async def _places(session: CDPSession) -> dict[int, Place]:
         seen: Counter[str] = Counter()
         for child in node.get("children", ()):
             seen[child["nodeName"]] += child["nodeType"] in (1, 3)  # a doctype is called "html" too
-            places[child["backendNodeId"]] = Place(host or own, seen[child["nodeName"]], host is not None)
+            places[child["backendNodeId"]] = DomPosition(
+                host or own, seen[child["nodeName"]], host is not None
+            )
             stack.append((child, None))
         stack += [
             (root, own) for root in node.get("shadowRoots", ()) if root["shadowRootType"] != "user-agent"

@@ -9,22 +9,22 @@ from playwright.async_api import CDPSession, Error, Request, Response
 from playwright.async_api import Page as Tab
 
 from ..limits import MAX_HEIGHT
+from .injected import InjectedScript, allow_scripts, evaluate
 from .options import CaptureOptions
-from .record import check, record
-from .recording import Recording, Refusal
-from .world import World, evaluate
+from .record import document_info, record
+from .recording import CaptureError, Recording
 
 ENDLESS_HEIGHT = 20_000  # pixels to which a page that grows as it is scrolled is followed
-_HOPS = 7  # documents that may replace one another, by meta refresh or script
+_REDIRECTS = 7  # documents that may replace one another, by meta refresh or script
 _QUIET = 0.2  # seconds without a request, after which a page counts as loaded
-_PATIENCE = 3  # seconds for the network to fall quiet; a request older than this is a stream or a long poll
+_MAX_WAIT = 3  # seconds for the network to fall quiet; a request older than this is a stream or a long poll
 _POLL = 0.02
 # Keeps a document, whatever timers and meta tags would replace it with.
-_HOLD = """globalThis.navigation?.addEventListener(
+_BLOCK_NAVIGATION = """globalThis.navigation?.addEventListener(
     "navigate", (event) => event.destination.sameDocument || event.preventDefault())"""
 
 
-class Visit:
+class LivePage:
     """One tab's way from an address to a recording."""
 
     def __init__(self, tab: Tab, session: CDPSession, options: CaptureOptions) -> None:
@@ -50,80 +50,79 @@ class Visit:
                 raise
         watchdog = asyncio.create_task(self._stop_endless_script())
         try:
-            for hop in range(_HOPS, -1, -1):
+            for hop in range(_REDIRECTS, -1, -1):
                 seen = len(self._navigations)
                 try:
                     if hop == 2:
-                        await self._hold()
+                        await self._block_navigation()
                     return await self._settle_and_record(stay=hop <= 2)
                 except Error:
                     if len(self._navigations) == seen and not self._navigating():
                         raise
-            raise Refusal("it keeps moving on to another page")
+            raise CaptureError("it keeps moving on to another page")
         finally:
             watchdog.cancel()
 
-    async def _hold(self) -> None:
+    async def _block_navigation(self) -> None:
         """Stay on the next document, which may be too quick to leave for us to reach it in time."""
         await self._session.send("Page.enable")
-        await self._session.send(
-            "Page.addScriptToEvaluateOnNewDocument", {"source": _HOLD, "worldName": "hold"}
-        )
+        script = {"source": _BLOCK_NAVIGATION, "worldName": "navigation"}
+        await self._session.send("Page.addScriptToEvaluateOnNewDocument", script)
 
     async def _settle_and_record(self, stay: bool) -> Recording:
         self._recording = False
         while self._navigating() and self._within(0.5):
             await asyncio.sleep(_POLL)
-        world = await World.enter(self._session)
-        facts = await check(world)
+        script = await InjectedScript.enter(self._session)
+        info = await document_info(script)
         self._check_response()
-        if facts["url"].startswith("chrome-error:"):
+        if info["url"].startswith("chrome-error:"):
             raise Error(self._navigations[-1].failure or "the page did not load")
-        while not facts["ready"] and self._within(0.25):
+        while not info["ready"] and self._within(0.25):
             await asyncio.sleep(_POLL)
-            facts = await check(world)
-        if facts["forwards"] and not stay:
-            seen, end = len(self._navigations), monotonic() + _PATIENCE + 1
+            info = await document_info(script)
+        if info["forwards"] and not stay:
+            seen, end = len(self._navigations), monotonic() + _MAX_WAIT + 1
             while len(self._navigations) == seen and monotonic() < end:
                 await asyncio.sleep(_POLL)
-        await world.call("loadImages")
+        await script.call("loadImages")
         await self._quiet()
-        options = self._options if self._scripts_stopped else await self._scroll(world)
-        await evaluate(self._session, _HOLD, contextId=world.context)
-        await self._session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+        options = self._options if self._scripts_stopped else await self._scroll(script)
+        await evaluate(self._session, _BLOCK_NAVIGATION, contextId=script.context)
+        await allow_scripts(self._session, False)
         self._recording = True
-        recording = await record(self._tab, world, options, live=True)
-        if not facts["ready"] and not (await check(world))["ready"]:
+        recording = await record(self._tab, script, options, live=True)
+        if not info["ready"] and not (await document_info(script))["ready"]:
             recording.warnings.append("the page had not finished loading")
         recording.warnings += self._warnings
         return recording
 
-    async def _scroll(self, world: World) -> CaptureOptions:
+    async def _scroll(self, script: InjectedScript) -> CaptureOptions:
         """Scroll to the end and back, for what loads or appears on the way. Gives the height to stop at."""
-        first = await world.call("survey")
+        first = await script.call("prepareScroll")
         limit = self._options.max_height or min(max(ENDLESS_HEIGHT, round(first * 1.5)), MAX_HEIGHT)
         if first > MAX_HEIGHT and not self._options.max_height:
             return self._options  # to be refused
         state = {"top": 0, "bottom": False, "height": first}
         while self._within(0.5):
-            state = await world.call("sweep", state["top"], limit)
+            state = await script.call("scrollDown", state["top"], limit)
             if not state["bottom"]:
                 continue
             if not state["top"]:  # nothing to scroll
                 break
             await self._quiet(since=monotonic())
-            height = await world.call("extent")
+            height = await script.call("scrollHeight")
             if height <= state["height"] or state["height"] >= limit:
                 break
         else:
             self._warnings.append(f"there was no time to scroll past {round(state['top']):,} px")
-        await world.call("rewind")
+        await script.call("scrollToTop")
         return replace(self._options, max_height=limit)
 
     async def _quiet(self, since: float = 0) -> None:
-        end = monotonic() + _PATIENCE
+        end = monotonic() + _MAX_WAIT
         while (now := monotonic()) < end and self._within(0.5):
-            busy = any(now - start < _PATIENCE for start in self._pending.values())
+            busy = any(now - start < _MAX_WAIT for start in self._pending.values())
             if not busy and now - max(self._last_traffic, since) >= _QUIET:
                 return
             await asyncio.sleep(_POLL)
@@ -142,13 +141,13 @@ class Visit:
                 self._scripts_stopped = True
                 self._warnings.append("a script did not end and was stopped")
                 with suppress(Error):
-                    await self._session.send("Emulation.setScriptExecutionDisabled", {"value": True})
+                    await allow_scripts(self._session, False)
                     await self._session.send("Runtime.terminateExecution")
                 return
 
     def _check_response(self) -> None:
-        if self._response and (self._response.status >= 400 or self._response.status in (204, 205)):
-            raise Refusal(f"the server answered {self._response.status} {self._response.status_text}".strip())
+        if (response := self._response) and (response.status >= 400 or response.status in (204, 205)):
+            raise CaptureError(f"the server answered {response.status} {response.status_text}".strip())
 
     def _within(self, share: float) -> bool:
         """Whether less than this share of the page's time has gone."""
@@ -171,3 +170,6 @@ class Visit:
     def _on_end(self, request: Request) -> None:
         self._pending.pop(request, None)
         self._last_traffic = monotonic()
+
+
+Visit = LivePage

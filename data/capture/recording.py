@@ -7,11 +7,14 @@ import cv2
 import numpy as np
 
 
-class Refusal(Exception):
+class CaptureError(Exception):
     """Why a page cannot be captured. The caller adds the input's name."""
 
 
-class Place(NamedTuple):
+Refusal = CaptureError
+
+
+class DomPosition(NamedTuple):
     """Where a node is in the DOM, which differs from the rendered tree around shadow roots."""
 
     parent: int  # backend id of its parent, or of the host if it is at the top of a shadow root
@@ -34,7 +37,7 @@ class Dump:
     """The documents of one renderer process. Nodes are keyed by their backend ids."""
 
     snapshot: dict[str, Any]  # the reply to DOMSnapshot.captureSnapshot
-    places: dict[int, Place] = field(default_factory=dict)  # empty without shadow roots
+    places: dict[int, DomPosition] = field(default_factory=dict)  # empty without shadow roots
     # The element that holds each frame: the frame's id, and its content box as fractions of its border box.
     owners: dict[int, tuple[str, list[float]]] = field(default_factory=dict)
     # By frame id, the boxes of the frames that hold a document of another origin.
@@ -59,7 +62,7 @@ class Recording:
         for left, top, width, height, image in self.tiles:
             pixels = cv2.imdecode(np.frombuffer(image, np.uint8), cv2.IMREAD_COLOR)
             if pixels is None:
-                raise Refusal("the browser gave no screenshot")
+                raise CaptureError("the browser gave no screenshot")
             cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, pixels)
             if pixels.shape[:2] != (height, width):  # half scale, or a fractional device scale's rounding
                 pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_NEAREST)

@@ -8,44 +8,44 @@ from typing import Any
 from playwright.async_api import CDPSession, FloatRect
 from playwright.async_api import Page as Tab
 
+from .injected import InjectedScript, allow_scripts, attempt, evaluate
 from .recording import Tile
-from .world import World, attempt
 
-STRIP = 8_000  # pixels; past the largest texture, Chromium repeats or drops the rest of a picture
-_PATCHES = 30  # for one page; each takes about as long as a screenshot of the window
+TILE_HEIGHT = 8_000  # pixels; past the largest texture, Chromium repeats or drops the rest of a picture
+_FRAME_TILES = 30  # for one page; each takes about as long as a screenshot of the window
 _SMALLEST_FRAME = 20  # pixels each way
 
 
-async def strips(camera: Tab | CDPSession, area: FloatRect, picture: bool) -> list[Tile]:
+async def page_tiles(source: Tab | CDPSession, area: FloatRect, picture: bool) -> list[Tile]:
     """A borrowed tab takes its own, as one from another session would end Playwright's device emulation."""
     tiles = []
-    for top in range(0, int(area["height"]), STRIP):
-        place = Tile(0, top, int(area["width"]), min(STRIP, int(area["height"]) - top))
-        if isinstance(camera, CDPSession):
-            tiles.append(await _shoot(camera, area, place, picture, beyond=True))
+    for top in range(0, int(area["height"]), TILE_HEIGHT):
+        place = Tile(0, top, int(area["width"]), min(TILE_HEIGHT, int(area["height"]) - top))
+        if isinstance(source, CDPSession):
+            tiles.append(await _shoot(source, area, place, picture, beyond=True))
             continue
         # Playwright offers neither a smaller scale nor a quickly packed PNG.
         kind: dict[str, Any] = {} if picture else {"type": "jpeg", "quality": 98}
         clip: FloatRect = {**area, "y": top, "height": place.height}
-        image = await camera.screenshot(
+        image = await source.screenshot(
             clip=clip, full_page=True, scale="css", caret="initial", timeout=0, **kind
         )
         tiles.append(place._replace(image=image))
     return tiles
 
 
-async def patches(
-    main: World,
+async def frame_tiles(
+    main: InjectedScript,
     frames: Mapping[str, list[float]],
-    remote: Mapping[str, World],
+    remote: Mapping[str, InjectedScript],
     area: FloatRect,
     picture: bool,
 ) -> list[Tile]:
     """Chromium paints a frame of another origin only while it is in the window, so scroll to each.
 
-    `frames` are boxes by frame id. `remote` has the worlds of those in other processes.
+    `frames` are boxes by frame id. `remote` has the scripts of those in other processes.
     """
-    window, places = await main.call("windowHeight"), []
+    window, places = await evaluate(main.session, "innerHeight", contextId=main.context), []
     for frame, box in frames.items():
         left, top = math.floor(max(box[0], 0)), math.floor(max(box[1], window))
         right, bottom = math.ceil(min(box[2], area["width"])), math.ceil(min(box[3], area["height"]))
@@ -55,11 +55,11 @@ async def patches(
     if places:
         await main.call("unpin")
     tiles = []
-    for frame, place in sorted(places, key=lambda pair: -pair[1].width * pair[1].height)[:_PATCHES]:
+    for frame, place in sorted(places, key=lambda pair: -pair[1].width * pair[1].height)[:_FRAME_TILES]:
         await main.call("scroll", place.top)
-        if world := remote.get(frame):
-            await attempt(world.session.send, "Emulation.setScriptExecutionDisabled", {"value": False})
-            await attempt(world.call, "shown")
+        if script := remote.get(frame):
+            await attempt(allow_scripts, script.session, True)
+            await attempt(script.call, "shown")
         tiles.append(await _shoot(main.session, area, place, picture, beyond=False))
     return tiles
 

@@ -1,16 +1,17 @@
 """Recording a tab that the user opened with Playwright."""
 
 import asyncio
+from contextlib import AsyncExitStack
 from time import monotonic
 
 from playwright import sync_api
 from playwright.async_api import BrowserContext, Frame
 from playwright.async_api import Page as Tab
 
+from .injected import InjectedScript, attempt
 from .options import CaptureOptions
 from .record import record
-from .recording import Recording, Refusal
-from .world import World, attempt
+from .recording import CaptureError, Recording
 
 _IMAGE_WAIT = 3  # seconds
 
@@ -34,28 +35,21 @@ class _AsyncView(Tab):
         return [Frame(frame._impl_obj) for frame in self._tab.frames]
 
 
-async def record_borrowed(tab: Tab | sync_api.Page, options: CaptureOptions) -> Recording:
+async def record_open_page(tab: Tab | sync_api.Page, options: CaptureOptions) -> Recording:
     """The tab as it stands. It is not scrolled through, since that would change a page for good."""
     browser = tab.context.browser
     if browser and browser.browser_type.name != "chromium":
-        raise Refusal(f"an open page must be in Chromium, not {browser.browser_type.name}")
+        raise CaptureError(f"an open page must be in Chromium, not {browser.browser_type.name}")
     if tab.is_closed():
-        raise Refusal("the page is closed")
-    async with asyncio.timeout(options.timeout):
-        return await _record(tab if isinstance(tab, Tab) else _AsyncView(tab), options)
-
-
-async def _record(tab: Tab, options: CaptureOptions) -> Recording:
-    session = await tab.context.new_cdp_session(tab)
-    try:
-        world = await World.enter(session)
-        try:
-            await world.call("loadImages")
-            end = monotonic() + _IMAGE_WAIT
-            while await world.call("loadingImages") and monotonic() < end:
-                await asyncio.sleep(0.02)
-            return await record(tab, world, options, live=True, borrowed=True)
-        finally:
-            await attempt(world.call, "restore")
-    finally:
-        await attempt(session.detach)
+        raise CaptureError("the page is closed")
+    tab = tab if isinstance(tab, Tab) else _AsyncView(tab)
+    async with asyncio.timeout(options.timeout), AsyncExitStack() as cleanup:
+        session = await tab.context.new_cdp_session(tab)
+        cleanup.push_async_callback(attempt, session.detach)
+        script = await InjectedScript.enter(session)
+        cleanup.push_async_callback(attempt, script.call, "restore")
+        await script.call("loadImages")
+        end = monotonic() + _IMAGE_WAIT
+        while await script.call("loadingImages") and monotonic() < end:
+            await asyncio.sleep(0.02)
+        return await record(tab, script, options, live=True, borrowed=True)

@@ -1,11 +1,11 @@
 // Runs in an isolated world, which the page's scripts can neither see nor tamper with.
-// Saved MHTML runs no callbacks, so only `sweep`, `rewind`, `shown` and `watch` may wait for anything.
+// Saved MHTML runs no callbacks, so only `scrollDown`, `scrollToTop`, `shown` and `watch` may wait for anything.
 globalThis.pagecut = (() => {
   const undo = [];
   const unseen = new Set(); // elements that may be waiting to be scrolled to
   const revealed = new Set();
   const root = () => document.scrollingElement ?? document.documentElement;
-  const above = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
+  const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
   const faded = (style) => style.opacity < 0.05 || style.visibility === "hidden";
   const jump = (target, top, left) => target.scrollTo({ top, left, behavior: "instant" });
   const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
@@ -102,7 +102,7 @@ globalThis.pagecut = (() => {
       const { height, position } = getComputedStyle(child);
       if (position !== "fixed" && child.offsetHeight >= scroller.clientHeight / 2) changes.push([child, { height }]);
     }
-    for (let element = scroller; element; element = above(element)) {
+    for (let element = scroller; element; element = parentOf(element)) {
       const { height, position } = getComputedStyle(element);
       const taller = { "min-height": `${parseFloat(height) + hidden}px` };
       changes.push([element, position === "fixed" ? { ...taller, position: "absolute" } : taller]);
@@ -111,7 +111,7 @@ globalThis.pagecut = (() => {
   }
 
   // A picture of the whole page shows, below the first screen, things that scrolling never would.
-  function mendFixed(element, style) {
+  function adjustFixed(element, style) {
     if (style.position !== "fixed" || element.offsetParent) return;
     const box = element.getBoundingClientRect();
     const fills = box.width >= innerWidth * 0.95 && box.height >= innerHeight * 0.95;
@@ -126,10 +126,10 @@ globalThis.pagecut = (() => {
       restyle(element, { color: "transparent", "-webkit-text-fill-color": "transparent", "text-shadow": "none" });
   }
 
-  const painted = (patience = 250) =>
+  const painted = (timeout = 250) =>
     new Promise((done) => {
       requestAnimationFrame(() => setTimeout(done));
-      setTimeout(done, patience);
+      setTimeout(done, timeout);
     });
 
   let scroller;
@@ -160,8 +160,8 @@ globalThis.pagecut = (() => {
 
     loadingImages: () => [...document.images].some((image) => !image.complete),
 
-    // Note what a sweep will scroll and what it may reveal. Gives the height of the content.
-    survey() {
+    // Note what `scrollDown` will scroll and what it may reveal. Gives the height of the content.
+    prepareScroll() {
       const elements = rendered();
       unlock(elements);
       scroller = container(elements) ?? root();
@@ -171,7 +171,7 @@ globalThis.pagecut = (() => {
     },
 
     // Scroll down as a reader would, from `top` for a second at most.
-    async sweep(top, limit) {
+    async scrollDown(top, limit) {
       const screen = Math.min(scroller.clientHeight, innerHeight);
       const end = () => Math.min(scroller.scrollHeight, limit) - screen;
       for (const stop = performance.now() + 1000; top < end() && performance.now() < stop; ) {
@@ -190,22 +190,22 @@ globalThis.pagecut = (() => {
       return { top, bottom: top >= end(), height: scroller.scrollHeight };
     },
 
-    extent: () => scroller.scrollHeight,
+    scrollHeight: () => scroller.scrollHeight,
 
-    async rewind() {
+    async scrollToTop() {
       jump(scroller, 0);
       await painted();
     },
 
     // Bring the document to rest in the state that is captured. `restore` takes every change back.
-    still(main, borrowed) {
+    freeze(main, borrowed) {
       if (!document.documentElement) return null;
       const elements = rendered();
       finishAnimations(elements, borrowed);
       const changes = undo.length;
       for (const element of revealed) {
         let floats = false; // such as a back-to-top button, which belongs to the scrolled state
-        for (let up = element; up && !floats; up = above(up)) floats = getComputedStyle(up).position === "fixed";
+        for (let up = element; up && !floats; up = parentOf(up)) floats = getComputedStyle(up).position === "fixed";
         if (!floats && faded(getComputedStyle(element))) restyle(element, { opacity: "1", visibility: "visible", transform: "none" });
       }
       // Chromium paints neither of these outside the window.
@@ -221,7 +221,7 @@ globalThis.pagecut = (() => {
         unlock(elements);
         const folded = container(elements);
         if (folded) unfold(folded);
-        for (const [element, style] of elements) mendFixed(element, style);
+        for (const [element, style] of elements) adjustFixed(element, style);
       }
       if (undo.length > changes + main) finishAnimations(elements, borrowed); // the transitions just set off
       return { width: innerWidth, height: innerHeight, hidden: root().scrollHeight - innerHeight };
@@ -244,8 +244,6 @@ globalThis.pagecut = (() => {
       return moved;
     },
 
-    windowHeight: () => innerHeight,
-
     // Let nothing follow the window, so that a scrolled view shows what the whole picture has at that place.
     unpin() {
       const elements = rendered();
@@ -261,7 +259,7 @@ globalThis.pagecut = (() => {
 
     // Wait until a frame that has just come into the window has been drawn.
     async shown() {
-      for (const patience of [1000, 100, 100]) await painted(patience);
+      for (const timeout of [1000, 100, 100]) await painted(timeout);
     },
 
     restore() {
