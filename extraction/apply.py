@@ -12,7 +12,7 @@ from .rule import Rule
 
 _MARKS_NEEDED = 0.75
 _BOXES = frozenset({"div", "section", "article", "header", "ul", "ol", "dl", "table", "p", *BOILERPLATE_TAGS})
-_STRANGER_WORDS = 3  # in an unknown box, from which it matters
+_PART_WORDS = 3  # in an unknown box, from which it matters
 
 
 def has_template(rule: Rule, document: Document) -> bool:
@@ -98,7 +98,7 @@ class Cut:
     def _boxes(self) -> list[int]:
         return [row for row, tag in enumerate(self.table.tag) if tag in _BOXES or "-" in tag]
 
-    def doubt(self) -> str:
+    def failed_check(self) -> str:
         """Why the result should not be trusted; "" if it can be."""
         checks = self.rule.checks
         for selector, (least, most) in checks.matches.items():
@@ -117,11 +117,11 @@ class Cut:
             return "an empty box may be filled by a script"
         if checks.max_scripts is not None and self.document.scripts > checks.max_scripts:
             return "it has more scripts than the template"
-        if stranger := self._stranger():
-            return f"the content holds an unknown part, {stranger}"
+        if part := self._unknown_part():
+            return f"the content holds an unknown part, {part}"
         return ""
 
-    def _stranger(self) -> str:
+    def _unknown_part(self) -> str:
         checks = self.rule.checks
         if checks.parts is None:
             return ""
@@ -130,6 +130,6 @@ class Cut:
             new = [name for name in names if name not in known]
             if not checks.closed or len(new) < len(names):
                 new = [name for name in new if name in checks.unwanted or sounds_like_boilerplate(name)]
-            if new and self.table.words_under(row) >= _STRANGER_WORDS:
+            if new and self.table.words_under(row) >= _PART_WORDS:
                 return new[0]
         return ""

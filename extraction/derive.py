@@ -1,4 +1,4 @@
-"""Choosing the selectors that best reproduce the network's verdicts on some pages of one template."""
+"""Choosing the selectors that best reproduce the network's labels for some pages of one template."""
 
 from collections import Counter, defaultdict
 from typing import NamedTuple
@@ -9,12 +9,12 @@ from ..data.content.table import BLOCK_TAGS
 from ..data.nodes import TEXT
 from .names import selectors_for, sounds_like_boilerplate
 from .rule import Rule
-from .sample import DISPLAY, DROPPED, HIDDEN, KEPT, Sample, weigh
+from .sample import DISPLAY, DROPPED, HIDDEN, KEPT, SiteSample, tally
 
 NAMED = 3  # a selector that costs less than this has a name for the element itself
 _CANDIDATES = 250  # of each kind
 _SELECTORS = 16
-_PURE = 0.8  # share of an element's words that must have one verdict
+_PURE = 0.8  # share of an element's words that must have one label
 _PRICE = 0.0004  # F1 that a unit of a selector's cost is worth, between two whole rules
 _SHARPNESS = 4  # so that fitting most pages closely beats fitting all, mistakes included, loosely
 _ROUNDING = 1e-9
@@ -26,7 +26,7 @@ class _Candidate(NamedTuple):
     covers: np.ndarray  # [pieces]
 
 
-def derive(samples: list[Sample]) -> tuple[Rule, dict[str, float]] | None:
+def derive(samples: list[SiteSample]) -> tuple[Rule, dict[str, float]] | None:
     """A rule without marks or checks, and the cost of each of its selectors."""
     search = _Search(samples)
     tried = [search.grow(container) for container in search.containers]
@@ -43,10 +43,10 @@ def derive(samples: list[Sample]) -> tuple[Rule, dict[str, float]] | None:
 class _Search:
     """Greedy search from each possible container. A piece is all the text that no candidate tells apart."""
 
-    def __init__(self, samples: list[Sample]) -> None:
+    def __init__(self, samples: list[SiteSample]) -> None:
         # [3, rows] for each page: the words that were kept, dropped and hidden.
         weights = [
-            np.stack([weigh(one.table, verdict) for verdict in (KEPT, DROPPED, HIDDEN)]) for one in samples
+            np.stack([tally(one.table, label) for label in (KEPT, DROPPED, HIDDEN)]) for one in samples
         ]
         kinds = _propose(samples, weights)
         selectors = list({selector: 0 for kind in kinds for selector in kind})
@@ -61,9 +61,9 @@ class _Search:
         piece = np.array(
             [numbers.setdefault(key.tobytes(), len(numbers)) for key in np.packbits(covers, 0).T], int
         )
-        self.weights = np.zeros((3, len(numbers), len(samples)))  # [verdict, piece, page]
-        for verdict, values in enumerate(everything[:, leaves]):
-            np.add.at(self.weights[verdict], (piece, page), values)
+        self.weights = np.zeros((3, len(numbers), len(samples)))  # [label, piece, page]
+        for label, values in enumerate(everything[:, leaves]):
+            np.add.at(self.weights[label], (piece, page), values)
         self.wanted = self.weights[0].sum(0) + [sample.scripted for sample in samples]
         by_piece = dict(zip(selectors, covers[:, np.unique(piece, return_index=True)[1]], strict=True))
 
@@ -116,7 +116,7 @@ class _Search:
         return float(fit) - _PRICE * price, keep, drop
 
 
-def _propose(samples: list[Sample], weights: list[np.ndarray]) -> list[dict[str, float]]:
+def _propose(samples: list[SiteSample], weights: list[np.ndarray]) -> list[dict[str, float]]:
     """Selectors, with their costs, for containers, for what to keep beside them, and for what to drop."""
     costs: dict[str, float] = {}
     masses: list[Counter[str]] = [Counter(), Counter(), Counter()]
@@ -143,7 +143,7 @@ def _propose(samples: list[Sample], weights: list[np.ndarray]) -> list[dict[str,
     return [{selector: costs[selector] for selector, _ in mass.most_common(_CANDIDATES)} for mass in masses]
 
 
-def _cover(sample: Sample, selector: str) -> tuple[np.ndarray, int]:
+def _cover(sample: SiteSample, selector: str) -> tuple[np.ndarray, int]:
     """[rows] what lies in the selector's matches, and how many those are."""
     table = sample.table
     mask = np.zeros(len(table), bool)
@@ -165,12 +165,12 @@ def _cheapest(costs: dict[str, float], covers: dict[str, np.ndarray]) -> list[_C
     return list(distinct.values())
 
 
-def _styles(samples: list[Sample]) -> tuple[list[str], list[str]]:
+def _styles(samples: list[SiteSample]) -> tuple[list[str], list[str]]:
     """Selectors for the kept elements that were shown as blocks, and within lines, against their tags."""
     odd: dict[str, dict[tuple[int, int], dict[str, float]]] = defaultdict(dict)
     for number, sample in enumerate(samples):
         table = sample.table
-        for row in np.flatnonzero(table.tree.total(weigh(table, KEPT))).tolist():
+        for row in np.flatnonzero(table.tree.total(tally(table, KEPT))).tolist():
             usual = "block" if table.tag[row] in BLOCK_TAGS else "inline"
             if (shown := table.attributes[row].get(DISPLAY, usual)) != usual and len(
                 odd[shown]

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
 
 from w3lib.encoding import html_to_unicode
 
-from ..data.capture.options import CaptureOptions
+from ..data.capture.options import CaptureKeywords, CaptureOptions
 from ..data.content.document import Document
 from ..data.errors import PagecutError
 from ..data.segmentation import Segmentation
@@ -22,19 +22,25 @@ from .content import Content
 from .learn import learn, peers_of
 from .repeats import find_repeats
 from .result import Extraction
-from .sample import Sample
+from .sample import SiteSample
 from .store import Rules
 
 if TYPE_CHECKING:
     from ..inference.segmenter import Segmenter
 
 _HELD = 24  # pages for which a site's first results may wait to hear what repeats
-_parse_sample = lru_cache(64)(Sample.model_validate_json)
+_parse_sample = lru_cache(64)(SiteSample.model_validate_json)
 
 
 class _Pending(NamedTuple):
     result: Extraction
-    sample: Sample | None = None  # of a page that had too few peers to tell what repeats
+    sample: SiteSample | None = None  # of a page that had too few peers to tell what repeats
+
+
+class ExtractorKeywords(CaptureKeywords, total=False):
+    site: str | None
+    weights: str | Path | None
+    device: str
 
 
 class Extractor:
@@ -50,7 +56,7 @@ class Extractor:
         site: str | None = None,
         weights: str | Path | None = None,
         device: str = "cpu",
-        **capture: Any,
+        **capture: Unpack[CaptureKeywords],
     ) -> None:
         self.options = replace(CaptureOptions(picture=False), **capture)
         self._site = None if site is None else site_named(site)
@@ -123,20 +129,20 @@ class Extractor:
             )
 
     def _by_rule(self, result: Extraction, document: Document) -> bool:
-        templates, doubts = self.rules.templates(result.site), []
+        templates, failures = self.rules.templates(result.site), []
         for template in templates:
             if not has_template(template.rule, document):
                 continue
             cut = Cut(template.rule, document)
-            if doubt := cut.doubt():
-                doubts.append(f"rule {template.id}: {doubt}")
+            if failure := cut.failed_check():
+                failures.append(f"rule {template.id}: {failure}")
                 if template.by_hand:
-                    result.warnings.append(f"hand-written {doubts[-1]}")
+                    result.warnings.append(f"hand-written {failures[-1]}")
                 continue
             result.path, result.rule = "rule", template.id
             result.content, result.omit = Content.of(cut), set(template.rule.omit)
             return True
-        result.reason = "; ".join(doubts) or ("unknown template" if templates else "no rule yet")
+        result.reason = "; ".join(failures) or ("unknown template" if templates else "no rule yet")
         return False
 
     def _by_network(self, result: Extraction, page: RawPage, document: Document) -> _Pending:
@@ -148,14 +154,14 @@ class Extractor:
         result.omit = {text for template in self.rules.templates(result.site) for text in template.rule.omit}
         if page.obstacle or not content.text():
             return _Pending(result)
-        sample = Sample.of(document, *content.full())
+        sample = SiteSample.of(document, *content.full())
         stored = self._samples(result.site)
         copies = [number for number, other in stored.items() if sample.is_copy_of(other)]
         number = self.rules.add_sample(result.site, sample.model_dump_json().encode(), copies)
         for peers in peers_of(sample, stored):
             omit = find_repeats(content.full().items, [*peers.values(), sample])
-            if lesson := learn(peers, sample, document, content, omit):
-                self.rules.save_learned(result.site, lesson.rule, lesson.score, [*lesson.samples, number])
+            if learned := learn(peers, sample, document, content, omit):
+                self.rules.save_learned(result.site, learned.rule, learned.score, [*learned.samples, number])
                 break
         return _Pending(result, sample)
 
@@ -170,7 +176,7 @@ class Extractor:
             return _Pending(result)
         return pending
 
-    def _samples(self, site: str) -> dict[int, Sample]:
+    def _samples(self, site: str) -> dict[int, SiteSample]:
         return {number: _parse_sample(stored) for number, stored in self.rules.samples(site).items()}
 
     def _site_of(self, page: RawPage, document: Document) -> str:
@@ -196,7 +202,9 @@ class Extractor:
         self.close()
 
 
-def extract(source: Named, rules: str | Path | None = None, **options: Any) -> Extraction:
+def extract(
+    source: Named, rules: str | Path | None = None, **options: Unpack[ExtractorKeywords]
+) -> Extraction:
     """The main content of one page. The options are those of `Extractor`."""
     with Extractor(rules, **options) as extractor:
         return extractor.extract(source)

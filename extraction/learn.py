@@ -13,58 +13,58 @@ from .content import Content
 from .derive import NAMED, derive
 from .names import own_names
 from .rule import Checks, Rule
-from .sample import DROPPED, HIDDEN, KEPT, Sample, weigh
+from .sample import DROPPED, HIDDEN, KEPT, SiteSample, tally
 
-PASS_MARK = 0.97  # shingle F1 against the network, on the page that tests a rule
-_AGREES = 0.9  # F1 by words, from which a stored page counts as one that the rule reproduces
-_ALIKE = 0.45  # likeness below which two pages have different templates
-_NEAR = 0.75  # of the best likeness
+_MIN_F1 = 0.97  # shingle F1 against the network, on the page that tests a rule
+_MIN_FIT = 0.9  # F1 by words, from which a stored page counts as one that the rule reproduces
+_SIMILAR = 0.45  # similarity below which two pages have different templates
+_NEAR = 0.75  # of the best similarity
 _PEERS = 12
 _MARKS = 16
 
 
-class Lesson(NamedTuple):
+class LearnedRule(NamedTuple):
     rule: Rule
     score: float  # on the page that tested it
     samples: list[int]  # the stored pages that it reproduces
 
 
-def peers_of(sample: Sample, stored: dict[int, Sample]) -> list[dict[int, Sample]]:
+def peers_of(sample: SiteSample, stored: dict[int, SiteSample]) -> list[dict[int, SiteSample]]:
     """Groups of other pages that may have the template of `sample`, the likeliest first.
 
     They are the most alike, all that are alike, and the latest two, in case the site has just changed.
     """
-    likeness = {key: sample.likeness(other) for key, other in stored.items() if not sample.is_copy_of(other)}
-    alike = sorted(key for key, value in likeness.items() if value >= _ALIKE)
-    near = [key for key in alike if likeness[key] >= _NEAR * max(likeness.values())]
+    scores = {key: sample.similarity(other) for key, other in stored.items() if not sample.is_copy_of(other)}
+    alike = sorted(key for key, score in scores.items() if score >= _SIMILAR)
+    near = [key for key in alike if scores[key] >= _NEAR * max(scores.values())]
     groups = dict.fromkeys(map(tuple, (near[-_PEERS:], alike[-_PEERS:], near[-2:])))
     return [{key: stored[key] for key in group} for group in groups if len(group) > 1]
 
 
 def learn(
-    peers: dict[int, Sample], sample: Sample, document: Document, taught: Content, omit: list[str]
-) -> Lesson | None:
-    """Derive selectors from `peers`, and test them on `document`, of which the network made `taught`."""
+    peers: dict[int, SiteSample], sample: SiteSample, document: Document, expected: Content, omit: list[str]
+) -> LearnedRule | None:
+    """Derive selectors from `peers`, and test them on `document`, of which the network made `expected`."""
     if not (derived := derive(list(peers.values()))):
         return None
     rule, costs = derived
     rule = rule.model_copy(update={"omit": omit})
-    score = shingle_score(Content.of(Cut(rule, document)).text(omit), taught.text(omit)).f1
+    score = shingle_score(Content.of(Cut(rule, document)).text(omit), expected.text(omit)).f1
     cuts = {key: Cut(rule, peer.document) for key, peer in peers.items()}
-    agreeing = [key for key, cut in cuts.items() if _fit(cut, peers[key]) >= _AGREES]
-    if score < PASS_MARK or len(agreeing) < max(2, len(peers) / 2):
+    agreeing = [key for key, cut in cuts.items() if _fit(cut, peers[key]) >= _MIN_FIT]
+    if score < _MIN_F1 or len(agreeing) < max(2, len(peers) / 2):
         return None
-    seen = [*(cuts[key] for key in agreeing), Cut(rule, sample.document)]
+    checks = _checks([*(cuts[key] for key in agreeing), Cut(rule, sample.document)], costs)
     marks = _marks([*(peers[key] for key in agreeing), sample])
-    return Lesson(rule.model_copy(update={"marks": marks, "checks": _checks(seen, costs)}), score, agreeing)
+    return LearnedRule(rule.model_copy(update={"marks": marks, "checks": checks}), score, agreeing)
 
 
-def _fit(cut: Cut, sample: Sample) -> float:
-    wanted = weigh(sample.table, KEPT).sum() + sample.scripted
-    return 2 * weigh(cut.table, KEPT).sum() / max(weigh(cut.table, KEPT + DROPPED + HIDDEN).sum() + wanted, 1)
+def _fit(cut: Cut, sample: SiteSample) -> float:
+    wanted = tally(sample.table, KEPT).sum() + sample.scripted
+    return 2 * tally(cut.table, KEPT).sum() / max(tally(cut.table, KEPT + DROPPED + HIDDEN).sum() + wanted, 1)
 
 
-def _marks(samples: list[Sample]) -> list[str]:
+def _marks(samples: list[SiteSample]) -> list[str]:
     """The outermost names that every page has around its content."""
     table = samples[-1].table
     common = set.intersection(*(sample.frame for sample in samples)) - {"body"}
@@ -90,7 +90,7 @@ def _checks(cuts: list[Cut], costs: dict[str, float]) -> Checks:
             matches[selector] = (least, max(counts) if bounded else None)
     names, unwanted = Counter[str](), set[str]()
     for cut in cuts:
-        kept = cut.table.tree.total(weigh(cut.table, KEPT))
+        kept = cut.table.tree.total(tally(cut.table, KEPT))
         names.update({name for row, part in cut.parts.items() if kept[row] for name in part})
         left = (part for row, part in cut.parts.items() if not kept[row] and cut.table.words_under(row))
         unwanted.update(*left)

@@ -5,14 +5,14 @@ from collections.abc import Collection
 
 from ..data.content.document import count_words
 from ..data.content.parts import Item, Paragraph
-from .sample import Sample, digest, text_of
+from .sample import SiteSample, digest, text_of
 
 _PAGES, _SHARE = 3, 0.8  # that must have it
 _SENTENCE = 5  # words; a shorter text, such as "Parameters", is a label that gives the content its meaning
 _MOST = 2 / 3  # of a page's words; pages that share more are versions of one text
 
 
-def find_repeats(items: list[Item], samples: list[Sample]) -> list[str]:
+def find_repeats(items: list[Item], samples: list[SiteSample]) -> list[str]:
     """The paragraphs among `items` that nearly all the pages have. The page of `items` is the last one."""
     counts = Counter(key for sample in samples for key in sample.paragraphs)
     common = {key for key, count in counts.items() if count >= max(_PAGES, _SHARE * len(samples))}

@@ -1,4 +1,4 @@
-"""What a rendered page teaches: its raw HTML, with every word replaced by the network's verdict on it."""
+"""What a rendered page teaches: its raw HTML, with every word replaced by the network's label for it."""
 
 import hashlib
 from collections import defaultdict
@@ -33,7 +33,7 @@ def text_of(item: Item) -> str:
     return " ".join((plain(item.spans) if isinstance(item, Table) else item.text).split())
 
 
-class Sample(BaseModel):
+class SiteSample(BaseModel):
     """It holds the page's tags, class names and ids, but none of its text and none of its addresses."""
 
     skeleton: str
@@ -53,24 +53,24 @@ class Sample(BaseModel):
         ours, theirs = _leaves(table), _leaves(nodes)
         pairs = _pair(ours, theirs)
         # A script may have cut a text into pieces, as a highlighter does, or joined it to others.
-        strays = [row for row in theirs.keys() - pairs.values() if kept[row]]
+        unmatched = [row for row in theirs.keys() - pairs.values() if kept[row]]
         whole = "".join("".join(text.split()) for row, text in theirs.items() if kept[row])
-        verdicts, rewritten = {}, 0
+        labels, rewritten = {}, 0
         for row, text in ours.items():
             if (twin := pairs.get(row)) is not None:
-                verdicts[row] = KEPT if kept[twin] else DROPPED if shown[twin] else HIDDEN
-            elif strays and "".join(text.split()) in whole:
-                verdicts[row], rewritten = KEPT if len(text) > 20 else UNSURE, rewritten + len(text)
+                labels[row] = KEPT if kept[twin] else DROPPED if shown[twin] else HIDDEN
+            elif unmatched and "".join(text.split()) in whole:
+                labels[row], rewritten = KEPT if len(text) > 20 else UNSURE, rewritten + len(text)
             else:
-                verdicts[row] = UNSURE
-        stray_text = "".join(nodes.text[row] for row in strays)
-        unexplained = max(1 - rewritten / max(len(stray_text), 1), 0)
+                labels[row] = UNSURE
+        unmatched_text = "".join(nodes.text[row] for row in unmatched)
+        unexplained = max(1 - rewritten / max(len(unmatched_text), 1), 0)
         headings = (text_of(item) for item in items if isinstance(item, Paragraph) and item.level)
         return cls(
             skeleton="<script></script>" * document.scripts
-            + _skeleton(table, verdicts, _displays(table, nodes, pairs)),
-            frame=_frame(table, [row for row, verdict in verdicts.items() if verdict == KEPT]),
-            scripted=round(count_words(stray_text) * unexplained),
+            + _skeleton(table, labels, _displays(table, nodes, pairs)),
+            frame=_frame(table, [row for row, label in labels.items() if label == KEPT]),
+            scripted=round(count_words(unmatched_text) * unexplained),
             headline=digest(next(headings, document.title)),
             paragraphs={digest(text): count_words(text) for text in map(text_of, items) if text},
         )
@@ -83,24 +83,24 @@ class Sample(BaseModel):
     def table(self) -> raw.Table:
         return raw.Table(self.document.select(["body"]))
 
-    def likeness(self, other: "Sample") -> float:
+    def similarity(self, other: "SiteSample") -> float:
         """From 0 to 1, how much of their frames two pages share."""
         return (len(self.frame & other.frame) + 1) / (len(self.frame | other.frame) + 1)
 
-    def is_copy_of(self, other: "Sample") -> bool:
+    def is_copy_of(self, other: "SiteSample") -> bool:
         """Whether two pages say much the same, so that one neither tests the other nor shows repeats."""
         shared = sum(words for key, words in self.paragraphs.items() if key in other.paragraphs)
         most = max(sum(self.paragraphs.values()), sum(other.paragraphs.values()), 1)
         return shared / most > (0.5 if self.headline == other.headline else 0.9)
 
 
-def weigh(table: raw.Table, verdicts: str) -> np.ndarray:
-    """[N] in a skeleton's table, each row's words and pictures that have one of `verdicts`."""
-    labels = (
+def tally(table: raw.Table, labels: str) -> np.ndarray:
+    """[N] in a skeleton's table, each row's words and pictures that have one of `labels`."""
+    marked = (
         text or attributes.get("alt", "")
         for text, attributes in zip(table.text, table.attributes, strict=True)
     )
-    return np.array([sum(map(label.count, verdicts)) if label else 0 for label in labels])
+    return np.array([sum(map(text.count, labels)) if text else 0 for text in marked])
 
 
 def _leaves(table: raw.Table | Nodes) -> dict[int, str]:
@@ -157,14 +157,14 @@ def _frame(table: raw.Table, kept: list[int]) -> set[str]:
     return {name for row in rows if table.tag[row] in raw.BLOCK_TAGS for name in own_names(table, row)}
 
 
-def _skeleton(table: raw.Table, verdicts: dict[int, str], displays: dict[int, str]) -> str:
+def _skeleton(table: raw.Table, labels: dict[int, str], displays: dict[int, str]) -> str:
     pieces: list[str] = []
     opened: list[int] = []
     for row in range(1, len(table)):
         while opened and opened[-1] != table.parent[row]:
             pieces.append(f"</{table.tag[opened.pop()]}>")
         if (tag := table.tag[row]) == TEXT:
-            pieces.append(f"{verdicts.get(row)} " * count_words(table.text[row]))
+            pieces.append(f"{labels.get(row)} " * count_words(table.text[row]))
             continue
         own = table.attributes[row]
         attributes = {name: own[name] for name in ("id", "class", *NAMING_ATTRIBUTES) if name in own}
@@ -172,7 +172,7 @@ def _skeleton(table: raw.Table, verdicts: dict[int, str], displays: dict[int, st
         if own and not attributes:
             attributes["title"] = ""  # it is enough to know that it had some
         attributes |= {
-            name: given[row] for name, given in (("alt", verdicts), (DISPLAY, displays)) if row in given
+            name: given[row] for name, given in (("alt", labels), (DISPLAY, displays)) if row in given
         }
         pieces += [f"<{tag}", *(f' {name}="{escape(value)}"' for name, value in attributes.items()), ">"]
         if tag not in _VOID:

@@ -18,7 +18,7 @@ from .rule import Checks, Rule
 
 VERSION = 1
 _APPLICATION = int.from_bytes(b"pcut")
-_PATIENCE = 60  # seconds to wait for another process's transaction
+_LOCK_TIMEOUT = 60  # seconds to wait for another process's transaction
 _SAMPLES = 48  # kept for each site
 _SCHEMA = (
     """CREATE TABLE rules (id INTEGER PRIMARY KEY AUTOINCREMENT, site TEXT NOT NULL, rule TEXT NOT NULL,
@@ -56,7 +56,7 @@ class Rules:
             with suppress(FileExistsError):  # it tells which sites were read, so it is the user's alone
                 self.path.touch(0o600, exist_ok=False)
             self._db = sqlite3.connect(
-                self.path.resolve(), _PATIENCE, isolation_level=None, check_same_thread=False
+                self.path.resolve(), _LOCK_TIMEOUT, isolation_level=None, check_same_thread=False
             )
         try:
             self._open()

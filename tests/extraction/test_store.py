@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -5,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from extraction_sites import Unrendered, classic, paths, run, words_of
 
 from pagecut import PagecutError, Rules
 
@@ -80,3 +82,15 @@ def test_files_of_other_kinds_are_refused_and_left_alone(tmp_path):
 def test_a_broken_selector_is_refused(tmp_path, selector):
     with Rules(tmp_path / "rules.sqlite") as rules, pytest.raises(PagecutError, match="not a CSS selector"):
         rules.add("a.test", keep=[selector])
+
+
+def test_a_file_of_version_1_keeps_its_rules_and_samples(tmp_path):
+    path = shutil.copy(Path(__file__).parents[1] / "stored/v1/rules.sqlite", tmp_path)
+    with Rules(path) as rules:
+        found = [(one.id, one.site, one.by_hand, one.pinned, one.rule.keep) for one in rules.templates()]
+    assert found == [(2, "hand.test", True, False, [".post"]), (1, "learned.test", False, True, ["#content"])]
+    # The third site has two samples, so one more page gives it a rule.
+    for site, expected in (("hand.test", "rr"), ("learned.test", "rr"), ("begun.test", "nr")):
+        with Unrendered(path, site=site) as extractor:
+            results = run(extractor, map(classic, (8, 9)))
+        assert (paths(results), results[1].text.split()) == (expected, words_of(9))
