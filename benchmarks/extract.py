@@ -34,7 +34,7 @@ from pagecut.data.page import CAPTURE_FILE
 from pagecut.data.sources.pages import Arrival
 from pagecut.data.sources.raw import RawPage
 from pagecut.evaluation.shingles import shingle_score
-from pagecut.extraction.content import Content
+from pagecut.extraction.content import MainContent
 from pagecut.extraction.extractor import Extractor
 from pagecut.model.runtime import weights_folder
 
@@ -119,7 +119,7 @@ def measure(pages: list[RawPage], extractor: Cached, options: argparse.Namespace
     for page, result in zip(pages, extractor.extract_raw(arrivals), strict=True):
         note = result.error or result.reason
         if result.path == "rule":
-            network = Content.chosen_in(extractor.segment(page))
+            network = MainContent.chosen_in(extractor.segment(page))
             score = shingle_score(result.text, network.text(result.omit))
             scores.append((score.f1, shingle_score(result.text, network.text()).f1))
             note = "precision {:.3f} recall {:.3f} F1 {:.3f}".format(*score)

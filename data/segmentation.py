@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic.json_schema import SkipJsonSchema
 
 from .errors import PagecutError, first_problem
 from .page import Page
@@ -35,8 +36,9 @@ class Locator(BaseModel):
 class Block(BaseModel):
     """A part of the page that belongs together. Methods that know no role or importance leave them None."""
 
-    role: str | None = None
-    importance: int | None = None  # 1 noise, 2 useful, 3 what the page is about
+    role: str | None = Field(default=None, json_schema_extra={"enum": [*BLOCK_ROLES, None]})
+    # 1 noise, 2 useful, 3 what the page is about
+    importance: int | None = Field(default=None, json_schema_extra={"enum": [1, 2, 3, None]})
     score: float = 1.0
     box: Box
     polygon: MultiPolygon
@@ -45,7 +47,7 @@ class Block(BaseModel):
 
 
 class Region(BaseModel):
-    role: str | None = None
+    role: str | None = Field(default=None, json_schema_extra={"enum": [*REGION_ROLES, None]})
     box: Box
     polygon: MultiPolygon
     blocks: list[Block]
@@ -65,7 +67,7 @@ class Segmentation(BaseModel):
     warnings: list[str] = []
     regions: list[Region]
     # The page that was segmented, which most export formats need. It is not saved.
-    page: Page | None = Field(default=None, exclude=True, repr=False)
+    page: SkipJsonSchema[Page | None] = Field(default=None, exclude=True, repr=False)
 
     @classmethod
     def of(cls, page: Page, regions: list[Region]) -> Self:

@@ -4,12 +4,12 @@ import json
 from itertools import accumulate, groupby
 from typing import Any
 
+from ..data.content.lines import write_text
 from ..data.content.parts import Paragraph, Span, plain
 from ..data.locators import locate
 from ..data.nodes import Nodes
 from .headings import Section, box_of, sections
 from .selection import Entry, Selection
-from .text import write_text
 
 _LONG = 1500  # characters; a longer block is split at its headings
 _ICON = 32  # pixels; a picture no larger than this is not worth a record
@@ -25,16 +25,14 @@ def render(selection: Selection) -> str:
     return "".join(json.dumps(record, ensure_ascii=False).translate(_LINE_ENDS) + "\n" for record in records)
 
 
-def _records(selection: Selection, entry: Entry, parts: list[Section]) -> list[dict[str, Any]]:
+def _records(selection: Selection, entry: Entry, found: list[Section]) -> list[dict[str, Any]]:
     nodes, block = selection.nodes, entry.block
-    parts = _split(parts) if len(block.text) > _LONG else [_joined(parts)]
+    found = passages(found)
     records = []
-    for index, part in enumerate(parts, 1):
-        spans = [span for item in part.items for span in item.spans]
-        text = write_text(part.items).rstrip()
+    for index, section in enumerate(found, 1):
         box, locators = block.box, block.nodes
-        if len(parts) > 1:
-            rows = [span.row for span in spans]
+        if len(found) > 1:
+            rows = [span.row for part in section.parts for span in part.spans]
             box = box_of(nodes, rows) or box
             locators = [
                 locate(nodes, row) for row in _subtrees(nodes, selection.rows(entry), min(rows), max(rows))
@@ -42,14 +40,10 @@ def _records(selection: Selection, entry: Entry, parts: list[Section]) -> list[d
         record = {
             **selection.header,
             "block": entry.number,
-            "part": index,
             "region": entry.region.role,
             "role": block.role,
             "importance": block.importance,
-            "headings": [heading.text for heading in part.path],
-            "text": text,
-            "links": [link for item in part.items for link in _links(item.spans)],
-            "images": _images(nodes, spans, text),
+            **fields(section, index, nodes),
             "box": box,
             "nodes": [locator.model_dump() for locator in locators],
         }
@@ -57,19 +51,39 @@ def _records(selection: Selection, entry: Entry, parts: list[Section]) -> list[d
     return records
 
 
-def _joined(parts: list[Section]) -> Section:
-    """The parts as one, under the headings of the first that has text."""
-    first = next((part for part in parts if write_text(part.items)), parts[0])
-    return first._replace(items=[item for part in parts for item in part.items])
+def passages(found: list[Section]) -> list[Section]:
+    """One for each record of a block."""
+    whole = _joined(found)
+    return _split(found) if len(write_text(whole.parts)) > _LONG else [whole]
 
 
-def _split(parts: list[Section]) -> list[Section]:
-    """The parts, but with a bare heading or picture kept with the text that follows it."""
+def fields(section: Section, number: int, nodes: Nodes | None = None) -> dict[str, Any]:
+    """What a record says. Rendered `nodes` give its pictures their boxes."""
+    text = write_text(section.parts).rstrip()
+    return {
+        "part": number,
+        "headings": [heading.text for heading in section.path],
+        "text": text,
+        "links": [link for part in section.parts for link in _links(part.spans)],
+        "images": _images(nodes, [span for part in section.parts for span in part.spans], text),
+    }
+
+
+def _joined(found: list[Section]) -> Section:
+    """The sections as one, under the headings of the first that has text."""
+    first = next((section for section in found if write_text(section.parts)), found[0])
+    return first._replace(parts=[part for section in found for part in section.parts])
+
+
+def _split(found: list[Section]) -> list[Section]:
+    """The sections, but with a bare heading or picture kept with the text that follows it."""
     split: list[Section] = []
     waiting = False
-    for part in parts:
-        split.append(part._replace(items=split.pop().items + part.items) if waiting else part)
-        waiting = all(isinstance(item, Paragraph) and not item.text for item in part.items[part.headed :])
+    for section in found:
+        split.append(section._replace(parts=split.pop().parts + section.parts) if waiting else section)
+        waiting = all(
+            isinstance(part, Paragraph) and not part.text for part in section.parts[section.headed :]
+        )
     return split
 
 
@@ -94,17 +108,18 @@ def _links(spans: list[Span]) -> list[dict[str, str]]:
     return [{"text": plain(run), "url": href} for href, run in runs if href]
 
 
-def _images(nodes: Nodes, spans: list[Span], text: str) -> list[dict[str, Any]]:
+def _images(nodes: Nodes | None, spans: list[Span], text: str) -> list[dict[str, Any]]:
     """The pictures, each with `text` as its context; of a long text, only the stretch around the picture."""
     images = []
     offsets = [0, *accumulate(len(span.text) for span in spans)]
     for span, offset in zip(spans, offsets, strict=False):
-        box = span.picture and box_of(nodes, [span.row])
-        if span.picture and box and max(box[2] - box[0], box[3] - box[1]) > _ICON:
-            url, alt = span.picture
+        if not span.picture:
+            continue
+        url, alt = span.picture
+        box = box_of(nodes, [span.row]) if nodes else None
+        if max(box[2] - box[0], box[3] - box[1]) > _ICON if box else url:
             middle = len(text) * offset // max(offsets[-1], 1)
             start = max(min(middle - _LONG // 2, len(text) - _LONG), 0)
-            images.append(
-                {"url": url or None, "alt": alt, "box": box, "context": text[start : start + _LONG]}
-            )
+            image = {"url": url or None, "alt": alt, "box": box, "context": text[start : start + _LONG]}
+            images.append({key: value for key, value in image.items() if box or key != "box"})
     return images

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..data.blocks import whole_pixels
 from ..data.boxes import union
-from ..data.content.parts import Item, Paragraph
+from ..data.content.parts import Paragraph, Part
 from ..data.nodes import Nodes
 from ..data.segmentation import Box
 from .selection import Entry, Selection
@@ -39,11 +39,11 @@ class Heading(NamedTuple):
 
 
 class Section(NamedTuple):
-    """The part of a block from one heading to the next."""
+    """A block from one heading to the next."""
 
     path: tuple[Heading, ...]  # the headings that it stands under, outermost first
     headed: bool  # whether it opens with the last of them
-    items: list[Item]
+    parts: list[Part]
 
 
 class _Look(NamedTuple):
@@ -59,22 +59,39 @@ def sections(selection: Selection) -> dict[int, list[Section]]:
     found: dict[int, list[Section]] = {}
     carried: dict[str | None, tuple[tuple[Heading, ...], bool]] = {}  # by the role of the region
     for entry in selection.every_entry:
-        items, role = selection.content(entry), entry.block.role
+        parts, role = selection.content(entry), entry.block.role
         path, runs_on = carried.get(entry.region.role, ((), False))
         if not (runs_on and role in _RUNNING):
             path = tuple(heading for heading in path if heading.is_title)
-        parts = [Section(path, False, [])]
-        for item, heading in zip(items, _headings(nodes, entry, items, body), strict=True):
-            if heading:
-                while path and not path[-1].outranks(heading):
-                    path = path[:-1]
-                path = (*path, heading)
-                parts.append(Section(path, True, []))
-            parts[-1].items.append(item)
-        found[entry.number] = [part for part in parts if part.items] or parts
+        found[entry.number] = _split(parts, _headings(nodes, entry, parts, body), path)
+        path = found[entry.number][-1].path
         # What follows a title stands under its headline, not under its subtitle.
         carried[entry.region.role] = (path[:1] if role == "title" else path), role in _RUNNING
     return found
+
+
+def sections_by_tags(parts: list[Part]) -> list[Section]:
+    """For content that has no look, only h1 to h6."""
+    headings = [
+        Heading(part.text.replace("\n", " "), (0, 0, 0, 0), 0, 0, part.level, False)
+        if isinstance(part, Paragraph) and part.level and part.text
+        else None
+        for part in parts
+    ]
+    return _split(parts, headings, ())
+
+
+def _split(parts: list[Part], headings: list[Heading | None], path: tuple[Heading, ...]) -> list[Section]:
+    """`parts`, which stand under `path`, cut before each that is a heading."""
+    found = [Section(path, False, [])]
+    for part, heading in zip(parts, headings, strict=True):
+        if heading:
+            while path and not path[-1].outranks(heading):
+                path = path[:-1]
+            path = (*path, heading)
+            found.append(Section(path, True, []))
+        found[-1].parts.append(part)
+    return [section for section in found if section.parts] or found
 
 
 def box_of(nodes: Nodes, rows: list[int]) -> Box | None:
@@ -83,31 +100,31 @@ def box_of(nodes: Nodes, rows: list[int]) -> Box | None:
     return whole_pixels(union(nodes.box[seen])) if seen else None
 
 
-def _headings(nodes: Nodes, entry: Entry, items: list[Item], body: _Look) -> list[Heading | None]:
-    """For each item, the heading that it is, if any."""
+def _headings(nodes: Nodes, entry: Entry, parts: list[Part], body: _Look) -> list[Heading | None]:
+    """For each part, the heading that it is, if any."""
     headings: list[Heading | None] = []
     following = None  # the markedness of the next text in the block
-    for item in reversed(items):
+    for part in reversed(parts):
         headings.append(None)
-        if not isinstance(item, Paragraph):
-            rows = [span.row for span in item.spans]
+        if not isinstance(part, Paragraph):
+            rows = [span.row for span in part.spans]
             following = max(math.log2(_usual_look(nodes, rows).size / body.size), 0)
             continue
-        rows = [span.row for span in item.spans if span.text.strip()]
+        rows = [span.row for span in part.spans if span.text.strip()]
         if not rows:
             continue
-        text, look = item.text.replace("\n", " "), _usual_look(nodes, rows)
+        text, look = part.text.replace("\n", " "), _usual_look(nodes, rows)
         marked = math.log2(look.size / body.size) + _BOLD * (look.bold - body.bold)
         marked += _CAPITALS * text.isupper()
         marked += _COLOURED * (math.dist(look.colour, body.colour) > 90 and _is_vivid(look.colour))
-        could_be = item.level or (len(text) <= _LONGEST and entry.block.role not in _WITHOUT_HEADINGS)
+        could_be = part.level or (len(text) <= _LONGEST and entry.block.role not in _WITHOUT_HEADINGS)
         if could_be and (box := box_of(nodes, rows)):
             left, right = box[0] - entry.block.box[0], entry.block.box[2] - box[2]
             marked += _CENTRED * (abs(left - right) <= 3 and left > 3 * look.size)
             # In running text, a plain line is no heading just because small print follows it.
             usual = entry.block.role == "text" and marked < _TIE
-            if item.level or (not usual and _looks_like_heading(nodes, rows, text, look, marked, following)):
-                headings[-1] = Heading(text, box, marked, look.size, item.level, entry.block.role == "title")
+            if part.level or (not usual and _looks_like_heading(nodes, rows, text, look, marked, following)):
+                headings[-1] = Heading(text, box, marked, look.size, part.level, entry.block.role == "title")
         following = marked
     return headings[::-1]
 

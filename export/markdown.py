@@ -1,11 +1,12 @@
 """The `markdown` format: CommonMark with GitHub's tables, and never any raw HTML."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import groupby
 
-from ..data.content.parts import Code, Item, Paragraph, Span, Table, lay_out
+from ..data.content.lines import lay_out
+from ..data.content.parts import Code, Paragraph, Part, Span, Table
 from .headings import sections
 from .selection import Selection
 
@@ -16,35 +17,38 @@ _WORDS = re.compile(r"[^\W_](?:.*[^\W_])?")
 
 
 def render(selection: Selection) -> str:
-    items = selection.items
-    tagged = any(isinstance(item, Paragraph) and item.level for item in items)
-    return write_markdown(items if tagged else _headed_by_look(selection))
+    return write_markdown(headed_parts(selection))
 
 
-def write_markdown(items: Iterable[Item]) -> str:
-    return lay_out(items, _item)
+def write_markdown(parts: Iterable[Part]) -> str:
+    return lay_out(parts, _part)
 
 
-def _headed_by_look(selection: Selection) -> Iterator[Item]:
+def headed_parts(selection: Selection) -> list[Part]:
     """The content, with the headings that the outline finds in place of missing h1 to h6."""
+    parts = selection.parts
+    if any(isinstance(part, Paragraph) and part.level for part in parts):
+        return parts
     found = sections(selection)
-    for path, headed, items in (part for entry in selection.entries for part in found[entry.number]):
-        for item in items:
-            is_heading = headed and item is items[0] and isinstance(item, Paragraph)
-            yield replace(item, level=min(len(path), 6)) if is_heading else item
+    return [
+        replace(part, level=min(len(path), 6)) if headed and part is own[0] else part
+        for entry in selection.entries
+        for path, headed, own in found[entry.number]
+        for part in own
+    ]
 
 
-def _item(item: Item) -> str:
-    if isinstance(item, Code):
-        fence = _fence(item.text, 3)
-        return f"{fence}{item.language}\n{item.text}\n{fence}"
-    if isinstance(item, Table):
-        head, *body = ([_inline(cell, in_table=True) for cell in line] for line in item.cells)
+def _part(part: Part) -> str:
+    if isinstance(part, Code):
+        fence = _fence(part.text, 3)
+        return f"{fence}{part.language}\n{part.text}\n{fence}"
+    if isinstance(part, Table):
+        head, *body = ([_inline(cell, in_table=True) for cell in line] for line in part.cells)
         return "\n".join(f"| {' | '.join(line)} |" for line in (head, ["---"] * len(head), *body))
-    if item.level and item.text:
-        text = _inline([span._replace(bold=False) for span in item.spans]).replace("\n", " ")
-        return "#" * item.level + " " + re.sub(r"#$", r"\\#", text)
-    return _LINE_START.sub(r"\g<0>\\", _inline(item.spans)).replace("\n", "\\\n")
+    if part.level and part.text:
+        text = _inline([span._replace(bold=False) for span in part.spans]).replace("\n", " ")
+        return "#" * part.level + " " + re.sub(r"#$", r"\\#", text)
+    return _LINE_START.sub(r"\g<0>\\", _inline(part.spans)).replace("\n", "\\\n")
 
 
 def _inline(spans: list[Span], in_table: bool = False) -> str:
@@ -68,21 +72,21 @@ def _styled(spans: list[Span], in_table: bool) -> str:
 
     runs = [(mark, "".join(span.text for span in run)) for mark, run in groupby(spans, style)]
     around = [" ", *(text or "." for _, text in runs), " "]
-    parts = []
+    out = []
     for index, (mark, text) in enumerate(runs):
         if isinstance(mark, tuple):
-            parts.append(f"![{_escape(mark[1])}]({_address(mark[0])})")
+            out.append(f"![{_escape(mark[1])}]({_address(mark[0])})")
         elif mark == "`" and text.strip():
             fence, pad = _fence(text, 1), " " * ("`" in text)
-            parts.append(fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence)
+            out.append(fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence)
         elif mark and (words := _WORDS.search(text)):
             # Stars count only next to a letter, or with white space on their other side.
             start = 0 if around[index][-1].isspace() and text[0] != " " else words.start()
             end = len(text) if around[index + 2][0].isspace() and text[-1] != " " else words.end()
-            parts.append(_escape(text[:start]) + mark + _escape(text[start:end]) + mark + _escape(text[end:]))
+            out.append(_escape(text[:start]) + mark + _escape(text[start:end]) + mark + _escape(text[end:]))
         else:
-            parts.append(_escape(text))
-    return "".join(parts)
+            out.append(_escape(text))
+    return "".join(out)
 
 
 def _escape(text: str) -> str:

@@ -27,10 +27,10 @@ def render(selection: Selection) -> str:
     return json.dumps({**selection.header, "regions": regions}, ensure_ascii=False) + "\n"
 
 
-def _nested(parts: list[Section]) -> list[dict[str, Any]]:
+def _nested(found: list[Section]) -> list[dict[str, Any]]:
     """A block's headings, each inside the last one of a higher rank."""
     open_headings: list[dict[str, Any]] = [{"level": 0, "headings": []}]
-    for path, headed, _ in parts:
+    for path, headed, _ in found:
         if headed:
             heading = {"text": path[-1].text, "level": len(path), "box": path[-1].box, "headings": []}
             while open_headings[-1]["level"] >= len(path):

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ..data.content.parts import Item
-from ..data.content.reader import Reader
+from ..data.content.parts import Part
+from ..data.content.reader import read
 from ..data.errors import PagecutError
 from ..data.locators import resolve
 from ..data.nodes import Nodes
@@ -95,22 +95,18 @@ class Selection:
     def rows(self, entry: Entry) -> list[int]:
         return resolve(self.nodes, entry.block.nodes)
 
-    def content(self, entry: Entry) -> list[Item]:
-        return self._reader.read(self.rows(entry))
+    def content(self, entry: Entry) -> list[Part]:
+        return read(self.nodes, self.rows(entry))
 
     @property
-    def items(self) -> list[Item]:
+    def parts(self) -> list[Part]:
         """The content of all the chosen blocks."""
-        return [item for entry in self.entries for item in self.content(entry)]
+        return [part for entry in self.entries for part in self.content(entry)]
 
     @property
     def header(self) -> dict[str, int | str]:
         """The fields that open a record of one of pagecut's own formats."""
         return {"schema": 1, "source": self.whole.source, "url": self.whole.url, "title": self.whole.title}
-
-    @cached_property
-    def _reader(self) -> Reader:
-        return Reader(self.nodes)
 
 
 def split_names(names: str | Iterable[str], known: tuple[str, ...], kind: str) -> tuple[str, ...]:

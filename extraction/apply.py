@@ -5,7 +5,7 @@ from functools import cached_property
 from selectolax.lexbor import LexborNode
 
 from ..data.content.document import Document, count_words
-from ..data.content.table import UNSEEN_IN_MARKDOWN, UNSEEN_IN_TEXT, Table
+from ..data.content.subtrees import UNSEEN_IN_MARKDOWN, UNSEEN_IN_TEXT, Subtrees
 from ..data.nodes import TEXT
 from .names import BOILERPLATE_TAGS, class_names, sounds_like_boilerplate
 from .rule import Rule
@@ -26,12 +26,12 @@ class Cut:
         self.rule, self.document = rule, document
 
     @cached_property
-    def table(self) -> Table:
+    def table(self) -> Subtrees:
         """With no more rows than plain text needs."""
-        return Table(self._roots, self._displays, UNSEEN_IN_TEXT)
+        return Subtrees(self._roots, self._displays, UNSEEN_IN_TEXT)
 
-    def full_table(self) -> Table:
-        return Table(self._roots, self._displays, UNSEEN_IN_MARKDOWN)
+    def full_table(self) -> Subtrees:
+        return Subtrees(self._roots, self._displays, UNSEEN_IN_MARKDOWN)
 
     @cached_property
     def _roots(self) -> list[LexborNode]:

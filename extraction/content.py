@@ -1,46 +1,41 @@
 """A page's main content from either path, written by the exporters."""
 
-import json
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from functools import cache
 from typing import Any, NamedTuple, Self
 
-import numpy as np
-
-from ..data.blocks import block_from_box, region_of
-from ..data.content.parts import Item
-from ..data.content.reader import Reader
-from ..data.content.table import Table
+from ..data.content.lines import write_text
+from ..data.content.parts import Part
+from ..data.content.reader import read
+from ..data.content.subtrees import Subtrees
 from ..data.nodes import Nodes
-from ..data.page import Page
 from ..data.segmentation import Segmentation
-from ..export import chunks, markdown, text
+from ..export import chunks
+from ..export.headings import sections_by_tags
+from ..export.markdown import headed_parts, write_markdown
 from ..export.names import FORMATS
-from ..export.selection import Entry, Filter, Selection
+from ..export.selection import Filter
 from .apply import Cut
 from .repeats import without
-from .sample import text_of
-
-_BOX = (0, 0, 100, 100)
 
 
 class Reading(NamedTuple):
     nodes: Nodes
     roots: list[int]  # the subtrees that hold the content
-    items: list[Item]
+    parts: list[Part]
 
     @classmethod
-    def of(cls, table: Table, base: str) -> Self:
-        nodes = table.nodes(base)
-        return cls(nodes, table.roots, Reader(nodes).read(table.roots))
+    def of(cls, subtrees: Subtrees, base: str) -> Self:
+        nodes = subtrees.nodes(base)
+        return cls(nodes, subtrees.roots, read(nodes, subtrees.roots))
 
 
-class Content:
+class MainContent:
     """It is read when a format is asked for: in `full`, or in a `plain` way that is enough for text."""
 
     def __init__(self, full: Callable[[], Reading], plain: Callable[[], Reading]) -> None:
         self.full, self._plain = cache(full), plain
+        self._headed: list[Part] | None = None  # with the headings that only a rendered page shows
 
     @classmethod
     def of(cls, cut: Cut) -> Self:
@@ -52,49 +47,19 @@ class Content:
         """The blocks that `pagecut segment --format text` would write."""
         selection = Filter().select(segmentation, FORMATS["text"].importance)
         roots = [row for entry in selection.entries for row in selection.rows(entry)]
-        reading = Reading(selection.nodes, roots, selection.items)
-        return cls(lambda: reading, lambda: reading)
+        reading = Reading(selection.nodes, roots, selection.parts)
+        content = cls(lambda: reading, lambda: reading)
+        content._headed = headed_parts(selection)
+        return content
 
     def text(self, omit: Collection[str] = ()) -> str:
-        return text.write_text(without(self._plain().items, omit))
+        return write_text(without(self._plain().parts, omit))
 
     def markdown(self, omit: Collection[str] = ()) -> str:
-        return markdown.render(self._selection(self.full().nodes, omit))
+        return write_markdown(without(self._headed or self.full().parts, omit))
 
     def chunks(self, omit: Collection[str] = ()) -> list[dict[str, Any]]:
         """The exporter's chunks, less what only a rendered page has: roles, boxes and the look of text."""
-        nodes = self.full().nodes
-        bare = Nodes.from_columns(
-            parent=nodes.parent,
-            tag=nodes.tag,
-            visible=nodes.visible,
-            text=nodes.text,
-            box=[_BOX] * len(nodes),
-        )
-        records = map(json.loads, chunks.render(self._selection(bare, omit)).split("\n")[:-1])
-        found = []
-        for record in records:
-            images = [
-                {key: one[key] for key in ("url", "alt", "context")} for one in record["images"] if one["url"]
-            ]
-            if record["text"] or images:
-                found.append(
-                    {key: record[key] for key in ("part", "headings", "text", "links")} | {"images": images}
-                )
-        return found
-
-    def _selection(self, nodes: Nodes, omit: Collection[str]) -> Selection:
-        items = without(self.full().items, omit)
-        block = block_from_box(np.array(_BOX), text="\n".join(map(text_of, items)))
-        page = Page(np.zeros((1, 1, 3), np.uint8), nodes)
-        return _OneBlock(Segmentation.of(page, [region_of([block])]), Filter(), items)
-
-
-@dataclass(frozen=True)
-class _OneBlock(Selection):
-    """Content that has been read already, as a page of one block."""
-
-    read: list[Item]
-
-    def content(self, entry: Entry) -> list[Item]:
-        return self.read
+        found = chunks.passages(sections_by_tags(without(self.full().parts, omit)))
+        records = (chunks.fields(section, number) for number, section in enumerate(found, 1))
+        return [record for record in records if record["text"] or record["images"]]

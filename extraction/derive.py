@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..data.content.table import BLOCK_TAGS
+from ..data.content.subtrees import BLOCK_TAGS
 from ..data.nodes import TEXT
 from .names import selectors_for, sounds_like_boilerplate
 from .rule import Rule

@@ -18,7 +18,7 @@ from ..data.segmentation import Segmentation
 from ..data.sources.pages import Arrival, Named, Pages
 from ..data.sources.raw import RawPage, host_of, site_named
 from .apply import Cut, has_template
-from .content import Content
+from .content import MainContent
 from .learn import learn, peers_of
 from .repeats import find_repeats
 from .result import Extraction
@@ -140,7 +140,7 @@ class Extractor:
                     result.warnings.append(f"hand-written {failures[-1]}")
                 continue
             result.path, result.rule = "rule", template.id
-            result.content, result.omit = Content.of(cut), set(template.rule.omit)
+            result.content, result.omit = MainContent.of(cut), set(template.rule.omit)
             return True
         result.reason = "; ".join(failures) or ("unknown template" if templates else "no rule yet")
         return False
@@ -150,7 +150,7 @@ class Extractor:
         result.path, result.title = "network", segmentation.title
         result.url = result.url or segmentation.url
         result.warnings += segmentation.warnings
-        result.content = content = Content.chosen_in(segmentation)
+        result.content = content = MainContent.chosen_in(segmentation)
         result.omit = {text for template in self.rules.templates(result.site) for text in template.rule.omit}
         if page.obstacle or not content.text():
             return _Pending(result)
@@ -159,7 +159,7 @@ class Extractor:
         copies = [number for number, other in stored.items() if sample.is_copy_of(other)]
         number = self.rules.add_sample(result.site, sample.model_dump_json().encode(), copies)
         for peers in peers_of(sample, stored):
-            omit = find_repeats(content.full().items, [*peers.values(), sample])
+            omit = find_repeats(content.full().parts, [*peers.values(), sample])
             if learned := learn(peers, sample, document, content, omit):
                 self.rules.save_learned(result.site, learned.rule, learned.score, [*learned.samples, number])
                 break
@@ -171,7 +171,7 @@ class Extractor:
         if sample and result.content and (groups := peers_of(sample, self._samples(result.site))):
             result.omit = {
                 *result.omit,
-                *find_repeats(result.content.full().items, [*groups[0].values(), sample]),
+                *find_repeats(result.content.full().parts, [*groups[0].values(), sample]),
             }
             return _Pending(result)
         return pending

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..data.content.document import Document
-from ..data.content.table import BLOCK_TAGS
+from ..data.content.subtrees import BLOCK_TAGS
 from ..evaluation.shingles import shingle_score
 from .apply import Cut
-from .content import Content
+from .content import MainContent
 from .derive import NAMED, derive
 from .names import own_names
 from .rule import Checks, Rule
@@ -42,14 +42,18 @@ def peers_of(sample: SiteSample, stored: dict[int, SiteSample]) -> list[dict[int
 
 
 def learn(
-    peers: dict[int, SiteSample], sample: SiteSample, document: Document, expected: Content, omit: list[str]
+    peers: dict[int, SiteSample],
+    sample: SiteSample,
+    document: Document,
+    expected: MainContent,
+    omit: list[str],
 ) -> LearnedRule | None:
     """Derive selectors from `peers`, and test them on `document`, of which the network made `expected`."""
     if not (derived := derive(list(peers.values()))):
         return None
     rule, costs = derived
     rule = rule.model_copy(update={"omit": omit})
-    score = shingle_score(Content.of(Cut(rule, document)).text(omit), expected.text(omit)).f1
+    score = shingle_score(MainContent.of(Cut(rule, document)).text(omit), expected.text(omit)).f1
     cuts = {key: Cut(rule, peer.document) for key, peer in peers.items()}
     agreeing = [key for key, cut in cuts.items() if _fit(cut, peers[key]) >= _MIN_FIT]
     if score < _MIN_F1 or len(agreeing) < max(2, len(peers) / 2):

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ..data.content.table import Table
+from ..data.content.subtrees import Subtrees
 from ..data.nodes import HEADING_TAGS, TEXT
 
 NAMING_ATTRIBUTES = ("role", "itemprop", "data-testid")
@@ -59,7 +59,7 @@ def sounds_like_boilerplate(name: str) -> bool:
     return name in BOILERPLATE_TAGS or bool(_BOILERPLATE.search(spaced))
 
 
-def own_names(table: Table, row: int) -> dict[str, float]:
+def own_names(table: Subtrees, row: int) -> dict[str, float]:
     """The selectors that name an element by itself, each with a cost: the lower, the more it is trusted."""
     tag, attributes = _tag(table, row), table.attributes[row]
     names = {tag: 1.0} if tag in _LANDMARKS or "-" in tag else {}
@@ -74,7 +74,7 @@ def own_names(table: Table, row: int) -> dict[str, float]:
     return names
 
 
-def selectors_for(table: Table, row: int) -> dict[str, float]:
+def selectors_for(table: Subtrees, row: int) -> dict[str, float]:
     """Selectors that match an element, by its own names or by those around it, each with its cost."""
     tag, named = _tag(table, row), own_names(table, row)
     found = dict(named)
@@ -103,9 +103,9 @@ def selectors_for(table: Table, row: int) -> dict[str, float]:
     return found
 
 
-def _tag(table: Table, row: int) -> str:
+def _tag(table: Subtrees, row: int) -> str:
     return table.tag[row] if _TAG.fullmatch(table.tag[row]) else "*"
 
 
-def _elements(table: Table, row: int) -> list[int]:
+def _elements(table: Subtrees, row: int) -> list[int]:
     return [child for child in table.tree.children[row] if table.tag[child] != TEXT]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 
 from ..data.content.document import count_words
-from ..data.content.parts import Item, Paragraph
+from ..data.content.parts import Paragraph, Part
 from .sample import SiteSample, digest, text_of
 
 _PAGES, _SHARE = 3, 0.8  # that must have it
@@ -12,7 +12,7 @@ _SENTENCE = 5  # words; a shorter text, such as "Parameters", is a label that gi
 _MOST = 2 / 3  # of a page's words; pages that share more are versions of one text
 
 
-def find_repeats(items: list[Item], samples: list[SiteSample]) -> list[str]:
+def find_repeats(items: list[Part], samples: list[SiteSample]) -> list[str]:
     """The paragraphs among `items` that nearly all the pages have. The page of `items` is the last one."""
     counts = Counter(key for sample in samples for key in sample.paragraphs)
     common = {key for key, count in counts.items() if count >= max(_PAGES, _SHARE * len(samples))}
@@ -23,7 +23,7 @@ def find_repeats(items: list[Item], samples: list[SiteSample]) -> list[str]:
     ]
     if min(shares) > _MOST:
         return []
-    sections: list[list[Item]] = [[]]
+    sections: list[list[Part]] = [[]]
     for item in filter(text_of, items):
         if isinstance(item, Paragraph) and item.level:
             sections.append([])
@@ -39,7 +39,7 @@ def find_repeats(items: list[Item], samples: list[SiteSample]) -> list[str]:
     return list(dict.fromkeys(map(text_of, found)))
 
 
-def without(items: list[Item], omit: Collection[str]) -> list[Item]:
+def without(items: list[Part], omit: Collection[str]) -> list[Part]:
     if not omit:
         return items
     return [item for item in items if not (isinstance(item, Paragraph) and text_of(item) in omit)]

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from ..data.errors import PagecutError
-from .content import Content
+from .content import MainContent
 
 
 @dataclass(eq=False)
@@ -23,7 +23,7 @@ class Extraction:
     reason: str = ""  # why the page went to the network
     warnings: list[str] = field(default_factory=list)
     error: str = ""
-    content: Content | None = field(default=None, repr=False)
+    content: MainContent | None = field(default=None, repr=False)
     omit: Collection[str] = field(default=(), repr=False)
 
     @cached_property
@@ -46,7 +46,7 @@ class Extraction:
         return {"schema": 1} | {name: getattr(self, name) for name in names}
 
     @property
-    def _content(self) -> Content:
+    def _content(self) -> MainContent:
         if self.content is None:
             raise PagecutError(self.error)
         return self.content

@@ -10,10 +10,10 @@ from typing import Self
 import numpy as np
 from pydantic import BaseModel
 
-from ..data.content import table as raw
 from ..data.content.document import Document, count_words
-from ..data.content.parts import Item, Paragraph, Table, plain
+from ..data.content.parts import Paragraph, Part, Table, plain
 from ..data.content.reader import readable
+from ..data.content.subtrees import BLOCK_TAGS, Subtrees
 from ..data.nodes import TEXT, Nodes
 from .names import NAMING_ATTRIBUTES, own_names
 
@@ -29,7 +29,7 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
 
 
-def text_of(item: Item) -> str:
+def text_of(item: Part) -> str:
     return " ".join((plain(item.spans) if isinstance(item, Table) else item.text).split())
 
 
@@ -43,9 +43,9 @@ class SiteSample(BaseModel):
     paragraphs: dict[str, int]  # the words of each paragraph of the main content, by its digest
 
     @classmethod
-    def of(cls, document: Document, nodes: Nodes, roots: Sequence[int], items: list[Item]) -> Self:
+    def of(cls, document: Document, nodes: Nodes, roots: Sequence[int], items: list[Part]) -> Self:
         """`roots` are the main content among the rendered `nodes`, and `items` are what they read as."""
-        table = raw.Table(document.select(["body"]))
+        table = Subtrees(document.select(["body"]))
         shown = readable(nodes)
         chosen = np.zeros(len(nodes), bool)
         chosen[list(roots)] = True
@@ -80,8 +80,8 @@ class SiteSample(BaseModel):
         return Document(self.skeleton)
 
     @cached_property
-    def table(self) -> raw.Table:
-        return raw.Table(self.document.select(["body"]))
+    def table(self) -> Subtrees:
+        return Subtrees(self.document.select(["body"]))
 
     def similarity(self, other: "SiteSample") -> float:
         """From 0 to 1, how much of their frames two pages share."""
@@ -94,7 +94,7 @@ class SiteSample(BaseModel):
         return shared / most > (0.5 if self.headline == other.headline else 0.9)
 
 
-def tally(table: raw.Table, labels: str) -> np.ndarray:
+def tally(table: Subtrees, labels: str) -> np.ndarray:
     """[N] in a skeleton's table, each row's words and pictures that have one of `labels`."""
     marked = (
         text or attributes.get("alt", "")
@@ -103,7 +103,7 @@ def tally(table: raw.Table, labels: str) -> np.ndarray:
     return np.array([sum(map(text.count, labels)) if text else 0 for text in marked])
 
 
-def _leaves(table: raw.Table | Nodes) -> dict[int, str]:
+def _leaves(table: Subtrees | Nodes) -> dict[int, str]:
     """What each text node says, and the name of each picture, by row."""
     leaves = {}
     for row, (tag, text) in enumerate(zip(table.tag, table.text, strict=True)):
@@ -136,7 +136,7 @@ def _pair(ours: dict[int, str], theirs: dict[int, str]) -> dict[int, int]:
     return pairs
 
 
-def _displays(table: raw.Table, nodes: Nodes, pairs: dict[int, int]) -> dict[int, str]:
+def _displays(table: Subtrees, nodes: Nodes, pairs: dict[int, int]) -> dict[int, str]:
     displays: dict[int, str] = {}
     for row, twin in pairs.items():
         if table.tag[row] == TEXT:
@@ -147,17 +147,17 @@ def _displays(table: raw.Table, nodes: Nodes, pairs: dict[int, int]) -> dict[int
     return displays
 
 
-def _frame(table: raw.Table, kept: list[int]) -> set[str]:
+def _frame(table: Subtrees, kept: list[int]) -> set[str]:
     marked = np.zeros(len(table))
     marked[kept] = [count_words(table.text[row]) for row in kept]
     share = table.tree.total(marked) / max(marked.sum(), 1)
     around = (share > 0.9) | (share == 0)
     inside = table.tree.spread(~around, np.logical_or)
     rows = np.flatnonzero(~inside & (table.tree.depth <= 8)).tolist()
-    return {name for row in rows if table.tag[row] in raw.BLOCK_TAGS for name in own_names(table, row)}
+    return {name for row in rows if table.tag[row] in BLOCK_TAGS for name in own_names(table, row)}
 
 
-def _skeleton(table: raw.Table, labels: dict[int, str], displays: dict[int, str]) -> str:
+def _skeleton(table: Subtrees, labels: dict[int, str], displays: dict[int, str]) -> str:
     pieces: list[str] = []
     opened: list[int] = []
     for row in range(1, len(table)):

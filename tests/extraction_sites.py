@@ -13,7 +13,7 @@ from warcio import StatusAndHeaders, WARCWriter
 from pagecut import Page, Segmentation
 from pagecut.data.blocks import block_from_nodes, region_of
 from pagecut.data.content.document import Document
-from pagecut.data.content.table import Table
+from pagecut.data.content.subtrees import Subtrees
 from pagecut.data.nodes import TEXT
 from pagecut.extraction.extractor import Extractor
 
@@ -78,7 +78,7 @@ class Unrendered(Extractor):
 
     def segment(self, raw):
         document = Document(raw.html.decode(errors="replace"), raw.base)
-        nodes = Table(document.select(["body"])).nodes(document.base)
+        nodes = Subtrees(document.select(["body"])).nodes(document.base)
         nodes.xpath[:] = [
             f"/{'text()' if tag == TEXT else 'div'}[{row}]" for row, tag in enumerate(nodes.tag)
         ]

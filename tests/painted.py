@@ -47,7 +47,7 @@ def blocks(page):
 
 
 def text(page):
-    return "\n".join(block.text for block in blocks(page))
+    return "\n".join(line for block in blocks(page) for line in block.text.splitlines() if line)
 
 
 def check(page, box=None, slack=0):

@@ -17,7 +17,7 @@ _OPAQUE = frozenset({"script", "style", "noscript", "template", "textarea", "sel
 _ELEMENT, _TEXT = 1, 3
 
 
-class Document(NamedTuple):
+class FrameDocument(NamedTuple):
     data: dict[str, Any]  # a DocumentSnapshot of the protocol
     strings: list[str]  # the table that its numbers refer to
     owner: int  # row of the element that holds it; -1 for the main document
@@ -31,7 +31,7 @@ class Structure:
         self.columns: dict[str, list[Any]] = {
             name: [] for name in ("parent", "tag", "xpath", "host", "text", "attributes")
         }
-        self.documents: list[Document] = []  # each after the one that holds it
+        self.documents: list[FrameDocument] = []  # each after the one that holds it
         self._borrowed = recording.borrowed
         self._frames: dict[str, tuple[Dump, dict[str, Any], list[str]]] = {}
         for dump in recording.dumps:
@@ -42,7 +42,7 @@ class Structure:
 
     def _add(self, frame: str, owner: int, inner: list[float]) -> None:
         dump, data, strings = self._frames.pop(frame)
-        document = Document(data, strings, owner, inner, [], [])
+        document = FrameDocument(data, strings, owner, inner, [], [])
         self.documents.append(document)
         table, base = data["nodes"], strings[data["baseURL"]]
         parents, tags, xpaths, hosts, texts, attributes = self.columns.values()

@@ -25,7 +25,7 @@ _FEW_TAGS = 10_000
 
 
 def _check_size(html: str) -> None:
-    """Refuse before parsing, whose time grows as the square of the depth. `Table` has the exact limits."""
+    """Refuse before parsing, whose time grows as the square of the depth. `Subtrees` is exact."""
     if (tags := html.count("<")) > 4 * MAX_NODES:
         raise PagecutError(f"more than the limit of {MAX_NODES:,} nodes")
     opened: Counter[str] = Counter()

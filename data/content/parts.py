@@ -1,7 +1,7 @@
-"""The parts that readable content is made of, and how they are laid out as lines."""
+"""What a block says: a flat run of paragraphs, code and tables, whatever they were read from."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,7 +11,7 @@ class Span(NamedTuple):
     """Words in one style, a picture, or the space or line feed between two of those."""
 
     text: str
-    row: int
+    row: int  # of its node
     href: str = ""
     bold: bool = False
     italic: bool = False
@@ -33,10 +33,10 @@ class Container(NamedTuple):
     marker: str  # "- ", "3. " or "> "
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class _Placed:
-    containers: tuple[Container, ...]  # outermost first
-    cell: int  # the row of the closest table cell around it, or -1
+    containers: tuple[Container, ...] = ()  # outermost first
+    cell: int = -1  # the row of the closest table cell around it
 
 
 @dataclass(eq=False)
@@ -69,7 +69,7 @@ class Table(_Placed):
         return [span for line in self.cells for cell in line for span in cell]
 
 
-Item = Paragraph | Code | Table
+Part = Paragraph | Code | Table
 
 
 def plain(spans: Iterable[Span]) -> str:
@@ -81,36 +81,3 @@ def integer(attribute: str, default: int) -> int:
     """The whole number that an attribute starts with, as HTML reads it."""
     match = re.match(r"\s*([0-9]{1,8})", attribute)
     return int(match[1]) if match else default
-
-
-def lay_out(items: Iterable[Item], write: Callable[[Item], str], quote: str = "> ") -> str:
-    """What `write` makes of each item, behind the markers and indents of its lists and quotations."""
-
-    def indent(containers: Iterable[Container]) -> str:
-        return "".join(quote if one.marker == "> " else " " * len(one.marker) for one in containers)
-
-    lines: list[str] = []
-    before: tuple[Container, ...] = ()
-    for item in items:
-        if not (text := write(item)):
-            continue
-        now = item.containers
-        shared = sum(a == b for a, b in zip(before, now, strict=False))
-        opened = now[shared:]
-        if lines and not _adjoins(before[shared:], opened, nested=shared > 0):
-            lines.append(indent(now[:shared]).rstrip())
-        markers = "".join(quote if one.marker == "> " else one.marker for one in opened)
-        first, *rest = text.split("\n")
-        lines.append(indent(now[:shared]) + markers + first)
-        lines += [indent(now) + line if line else indent(now).rstrip() for line in rest]
-        before = now
-    return "".join(line + "\n" for line in lines)
-
-
-def _adjoins(closed: tuple[Container, ...], opened: tuple[Container, ...], nested: bool) -> bool:
-    """Whether a list item can follow without a blank line: after its sibling, or to open an inner list."""
-    if not opened or opened[0].marker == "> ":
-        return False
-    if closed:
-        return closed[0].parent == opened[0].parent and closed[0].marker != "> "
-    return nested and opened[0].marker in ("- ", "1. ")

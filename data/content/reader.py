@@ -1,9 +1,7 @@
-"""The readable content of DOM subtrees: a flat run of paragraphs, code and tables.
-
-The text formats are all written from this, so they agree on what is visible and where a line ends.
-"""
+"""The one reader of DOM subtrees, rendered or raw. Every format draws on it, so they all agree."""
 
 import re
+import weakref
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from urllib.parse import quote
@@ -11,8 +9,8 @@ from urllib.parse import quote
 import numpy as np
 
 from ..nodes import HEADING_TAGS, TEXT, Nodes
-from .parts import Code, Container, Item, Paragraph, Span, integer
-from .tables import CELL_TAGS, gather_tables
+from .grids import CELL_TAGS, gather_tables
+from .parts import Code, Container, Paragraph, Part, Span, integer
 
 _CODE_TAGS = ("code", "kbd", "samp", "tt")
 _SAME_LINE = ("inline", "contents", "none", "ruby", "math")
@@ -21,6 +19,7 @@ _LIVE_ADDRESS = re.compile(r"(https?|ftp)://|mailto:|tel:|file:///(?![/\\])", re
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _LANGUAGE = re.compile(r"\blang(?:uage)?-([\w+#-]+)")
 _SPACES = re.compile(r"\s+")
+_READERS: "weakref.WeakKeyDictionary[Nodes, _Reader]" = weakref.WeakKeyDictionary()
 
 
 def printable(text: str) -> str:
@@ -54,13 +53,19 @@ def _placed_apart(nodes: Nodes) -> np.ndarray:
     return np.array([position in ("absolute", "fixed") for position in nodes.position])
 
 
-class Reader:
-    """Reads subtrees of one table of nodes."""
+def read(nodes: Nodes, roots: Sequence[int]) -> list[Part]:
+    """What the subtrees at `roots` say, in that order: a block, an item of one, or any other nodes."""
+    if nodes not in _READERS:
+        _READERS[nodes] = _Reader(weakref.proxy(nodes))  # so that the reader goes when its nodes do
+    return _READERS[nodes].read(roots)
 
+
+class _Reader:
     def __init__(self, nodes: Nodes) -> None:
         self.nodes = nodes
         tree, is_tag = nodes.tree, nodes.is_tag
-        drop_cap = nodes.floating & (tree.total(nodes.characters) == 1)
+        letters = tree.total(nodes.characters)
+        drop_cap = nodes.floating & (letters == 1)
         breaks = np.array([not display.startswith(_SAME_LINE) for display in nodes.display]) & ~drop_cap
         breaks &= ~is_tag({"::before", "::after", "br"})
         marks = {
@@ -74,6 +79,7 @@ class Reader:
             "container": is_tag({"li", "blockquote"}),
             "cell": is_tag(CELL_TAGS),
             "drop_cap": drop_cap,
+            "word": np.array([display.startswith("inline-") for display in nodes.display]) & (letters > 1),
         }
         # For each mark and row: the closest node with that mark, from the row itself upwards, or -1.
         self._above = {name: tree.nearest(marked).tolist() for name, marked in marks.items()}
@@ -83,17 +89,16 @@ class Reader:
         self._numbers: dict[int, int] = {}
         self._chains: dict[int, tuple[Container, ...]] = {-1: ()}
 
-    def read(self, roots: Sequence[int]) -> list[Item]:
-        """The content of the subtrees at `roots`, in that order."""
+    def read(self, roots: Sequence[int]) -> list[Part]:
         end = self.nodes.tree.end
         rows = [
             row for root in roots for row in (root + np.flatnonzero(self._events[root : end[root]])).tolist()
         ]
-        items: list[Item] = []
+        parts: list[Part] = []
         for pre, run in groupby(rows, self._above["pre"].__getitem__):
             run = list(run)
-            items += self._paragraphs(run) if pre < 0 else self._code(pre, run)
-        return gather_tables(self.nodes, items)
+            parts += self._paragraphs(run) if pre < 0 else self._code(pre, run)
+        return gather_tables(self.nodes, parts)
 
     def _paragraphs(self, rows: list[int]) -> Iterator[Paragraph]:
         nodes, above = self.nodes, self._above
@@ -148,9 +153,11 @@ class Reader:
         return level and -1 <= max(b[0] - a[2], a[0] - b[2]) < 2 * em
 
     def _apart(self, before: Span, after: Span) -> bool:
-        """Whether margins keep two words apart that have no space between them in the source."""
+        """Whether boxes or margins keep two words apart that have no space between them in the source."""
         if not (before.text[-1:] + after.text[:1]).isalnum() or self._above["drop_cap"][before.row] >= 0:
             return False
+        if self._above["word"][before.row] != self._above["word"][after.row]:
+            return True
         a, b = self._boxes[before.row], self._boxes[after.row]
         distance = max(b[0] - a[2], a[0] - b[2], b[1] - a[3] + self._sizes[after.row] / 4)
         return a[3] > a[1] and b[3] > b[1] and distance > self._sizes[after.row] / 5
@@ -159,7 +166,7 @@ class Reader:
         row = spans[0].row
         heading = self._above["heading"][row]
         level = int(self.nodes.tag[heading][1]) if heading >= 0 else 0
-        return Paragraph(self._containers(row), self._above["cell"][row], spans, level)
+        return Paragraph(spans, level, containers=self._containers(row), cell=self._above["cell"][row])
 
     def _code(self, pre: int, rows: list[int]) -> Iterator[Code]:
         nodes, box = self.nodes, self._above["box"]
@@ -179,9 +186,8 @@ class Reader:
         if text := "".join(parts).rstrip().lstrip("\n"):
             near = (pre, *nodes.tree.children[pre][:2], nodes.parent[pre])
             language = _LANGUAGE.search(" ".join(nodes.attributes[row].get("class", "") for row in near))
-            yield Code(
-                self._containers(pre), self._above["cell"][pre], rows, text, language[1] if language else ""
-            )
+            place = {"containers": self._containers(pre), "cell": self._above["cell"][pre]}
+            yield Code(rows, text, language[1] if language else "", **place)
 
     def _containers(self, row: int) -> tuple[Container, ...]:
         """The list items and quotations around `row`, outermost first."""

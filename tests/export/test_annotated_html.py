@@ -1,10 +1,10 @@
 from html import escape
 from io import StringIO
 
-import lxml.html
 from export_pages import AWKWARD, article, site
 from pyRdfa import pyRdfa
 from rdflib import RDF, Namespace, URIRef
+from selectolax.lexbor import LexborHTMLParser
 
 from pagecut.data.blocks import block_from_nodes, region_of
 from pagecut.export.formats import render
@@ -36,23 +36,23 @@ def test_an_rdfa_parser_reads_the_blocks(loader):
 
 def test_elements_carry_boxes_and_blocks_their_facts(loader):
     page = site(loader)
-    tree = lxml.html.fromstring(render(page, "annotated-html", min_importance=2))
-    assert all(element.get("data-box") for element in tree.body.iter())
-    for element, block in zip(tree.xpath("//*[@data-block]"), page.blocks[:3], strict=True):
-        assert tuple(map(int, element.get("data-box").split())) == block.box
-        assert (element.get("data-role"), int(element.get("data-importance"))) == (
+    tree = LexborHTMLParser(render(page, "annotated-html", min_importance=2))
+    assert all(element.attrs.get("data-box") for element in tree.css("body, body *"))
+    for element, block in zip(tree.css("[data-block]"), page.blocks[:3], strict=True):
+        assert tuple(map(int, element.attrs.get("data-box").split())) == block.box
+        assert (element.attrs.get("data-role"), int(element.attrs.get("data-importance"))) == (
             block.role,
             block.importance,
         )
-    assert "Buy boots" not in tree.text_content()
+    assert "Buy boots" not in tree.text()
 
 
 def test_a_block_of_loose_text_gets_an_element(loader):
     page = article(loader, "Loose <b>words</b>")
     row = page.page.nodes.text.index("Loose ")
     regions = [region_of([block_from_nodes(page.page.nodes, [row, row + 1])])]
-    tree = lxml.html.fromstring(render(page.model_copy(update={"regions": regions}), "annotated-html"))
-    assert tree.xpath("//*[@data-block=1]/text()") == ["Loose ", "words"]
+    tree = LexborHTMLParser(render(page.model_copy(update={"regions": regions}), "annotated-html"))
+    assert [node.text() for node in tree.css('[data-block="1"]')] == ["Loose ", "words"]
 
 
 def test_nothing_runs_and_nothing_hidden_is_kept(loader):
@@ -64,11 +64,11 @@ def test_nothing_runs_and_nothing_hidden_is_kept(loader):
         <xmp><b></xmp><p hidden>secret</p><input value="secret">""",
     ).model_copy(update={"title": AWKWARD, "url": "javascript:go()"})
     html = render(page, "annotated-html")
-    tree = lxml.html.fromstring(html)
-    assert not tree.xpath(
-        "//script | //iframe | //svg | //img | //b | //a/@href | //@*[starts-with(name(), 'on')]"
-    )
-    assert tree.xpath("//title/text() | //p/@title | //p/text()") == [AWKWARD] * 3
+    tree = LexborHTMLParser(html)
+    assert not tree.css("script, iframe, svg, img, b, a[href]")
+    assert not [name for node in tree.css("*") for name in node.attributes if name.startswith("on")]
+    title, paragraph = tree.css("title, p")
+    assert [title.text(), paragraph.attrs["title"], paragraph.text()] == [AWKWARD] * 3
     assert "secret" not in html
     graph = graph_of(html)
     assert (str(graph.value(PAGE, SCHEMA.name)), graph.value(PAGE, SCHEMA.url)) == (AWKWARD, None)

@@ -3,20 +3,28 @@ from html import escape
 
 import pytest
 from export_pages import AWKWARD, article
-from lxml.html import fragment_fromstring
 from markdown_it import MarkdownIt
+from selectolax.lexbor import LexborHTMLParser
 
-from pagecut.data.content.reader import Reader
+from pagecut.data.content.lines import write_text
+from pagecut.data.content.reader import read
 from pagecut.data.nodes import TEXT, Nodes
 from pagecut.export.formats import render
 from pagecut.export.markdown import write_markdown
-from pagecut.export.text import write_text
 
 GFM = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 
 
 def parsed(markdown):
-    return fragment_fromstring(GFM.render(markdown), create_parent=True)
+    return LexborHTMLParser(f"<body>{GFM.render(markdown)}").body
+
+
+def texts(tree, selector):
+    return [node.text() for node in tree.css(selector)]
+
+
+def tags(tree):
+    return {node.tag for node in tree.css("body *")}
 
 
 def table_of(*children):
@@ -47,17 +55,13 @@ def test_structure_survives_a_markdown_parser(loader):
         <pre><code class="language-python">if a:\n\n    <span>```</span>&lt;b&gt;</code></pre>""",
     )
     tree = parsed(render(page, "markdown"))
-    assert [child.tag for child in tree] == ["h2", "p", "ol", "blockquote", "pre"]
-    assert tree.xpath("//a/@href") == ["https://site.example/b%20c%281%29.html?x=1&copy;"]
-    assert tree.xpath("//h2/code/text() | //a/strong/text() | //em/text()") == ["x", "map", "then"]
-    assert tree.xpath("p/br/following-sibling::img/@src") == ["https://site.example/a/pic.png"]
-    assert tree.xpath("ol/@start | ol/li/ul/li/text() | ol/li[2]/pre//text()") == [
-        "3",
-        "Inner",
-        "  in list\n",
-    ]
-    assert tree.xpath("blockquote/p/text()") == ["One", "Two"]
-    assert tree.xpath("pre/code[@class='language-python']/text()") == ["if a:\n\n    ```<b>\n"]
+    assert [child.tag for child in tree.iter()] == ["h2", "p", "ol", "blockquote", "pre"]
+    assert tree.css_first("a").attrs["href"] == "https://site.example/b%20c%281%29.html?x=1&copy;"
+    assert texts(tree, "h2 > code, a > strong, em") == ["x", "map", "then"]
+    assert tree.css_first("p > br ~ img").attrs["src"] == "https://site.example/a/pic.png"
+    assert texts(tree, "ol[start='3'] :is(ul > li, li + li > pre)") == ["Inner", "  in list\n"]
+    assert texts(tree, "blockquote > p") == ["One", "Two"]
+    assert texts(tree, "pre > code.language-python") == ["if a:\n\n    ```<b>\n"]
 
 
 def test_a_table_keeps_its_grid(loader):
@@ -67,7 +71,7 @@ def test_a_table_keeps_its_grid(loader):
         <tr><td rowspan=2>Avery<td>a|b<td><code>c|d</code><tr><td><td><p>e<p>f</table>""",
     )
     tree = parsed(render(page, "markdown"))
-    grid = [[cell.text_content() for cell in line] for line in tree.xpath("//tr")]
+    grid = [[cell.text() for cell in line.iter()] for line in tree.css("tr")]
     assert grid == [["Port", "Height", ""], ["Avery", "a|b", "c|d"], ["", "", "e f"]]
     assert render(page, "text") == "Tides\n\nPort\tHeight\nAvery\ta|b\tc|d\n\t\te f\n"
 
@@ -105,15 +109,16 @@ def test_a_table_for_layout_is_just_its_content(loader):
     ],
 )
 def test_text_is_what_a_reader_sees(loader, html, text):
-    assert render(article(loader, html), "text") == text
+    page = article(loader, html)
+    assert render(page, "text") == page.blocks[0].text + "\n" == text
 
 
 def test_awkward_text_stays_text(loader):
     words = escape(AWKWARD)
     page = article(loader, f"<h2>{words}</h2><p>{words}<pre>{words}</pre><p><code>{words}</code>")
     tree = parsed(render(page, "markdown"))
-    assert [child.text_content().strip() for child in tree] == [AWKWARD] * 4
-    assert {node.tag for node in tree.iterdescendants()} == {"h2", "p", "pre", "code"}
+    assert [child.text().strip() for child in tree.iter()] == [AWKWARD] * 4
+    assert tags(tree) == {"h2", "p", "pre", "code"}
     assert render(page, "text") == "\n\n".join([AWKWARD] * 4) + "\n"
 
 
@@ -123,7 +128,7 @@ def test_awkward_text_stays_text(loader):
 )
 def test_an_address_that_could_run_is_not_a_link(address):
     nodes = table_of(("a", {"href": address}, "Go"), ("img", {"src": address}))
-    assert write_markdown(Reader(nodes).read([0])) == "Go\n"
+    assert write_markdown(read(nodes, [0])) == "Go\n"
 
 
 def test_any_text_in_any_style_reads_back_the_same():
@@ -154,12 +159,10 @@ def test_any_text_in_any_style_reads_back_the_same():
     for _ in range(1500):
         tag = draw.choice(["p", "h2"])
         nodes = table_of((tag, {}, *(inline(2) for _ in range(4))))
-        markdown = write_markdown(Reader(nodes).read([0]))
+        markdown = write_markdown(read(nodes, [0]))
         tree = parsed(markdown)
-        assert tree.text_content().split() == write_text(Reader(nodes).read([0])).split(), markdown
-        assert {node.tag for node in tree.iterdescendants()} <= {tag, "strong", "em", "code", "a", "br"}, (
-            markdown
-        )
+        assert tree.text().split() == write_text(read(nodes, [0])).split(), markdown
+        assert tags(tree) <= {tag, "strong", "em", "code", "a", "br"}, markdown
 
 
 def test_very_deep_lists_keep_their_text():
@@ -167,4 +170,4 @@ def test_very_deep_lists_keep_their_text():
     nodes = Nodes.from_columns(
         parent=range(-1, count - 1), tag=["li"] * (count - 1) + [TEXT], text=[""] * (count - 1) + ["deep"]
     )
-    assert parsed(write_markdown(Reader(nodes).read([0]))).text_content().strip() == "deep"
+    assert parsed(write_markdown(read(nodes, [0]))).text().strip() == "deep"

@@ -40,7 +40,7 @@ def page(render):
 
 
 def first_words(segmentation):
-    return [block.text.split()[0] for block in segmentation.blocks]
+    return [block.text.removeprefix("- ").split()[0] for block in segmentation.blocks]
 
 
 @pytest.mark.parametrize("granularity", [0, 0.5, 1])
@@ -121,7 +121,7 @@ def test_coherence_grows_down_the_vips_hierarchy(page):
 def test_block_fusion_joins_like_densities_but_never_across_a_heading(render):
     page = render(f"<div>Menu</div><div>Login</div><p>{PROSE}<b>Bold</b></p><p>{PROSE}</p><h2>{PROSE}</h2>")
     result = block_fusion.segment(page, 0.5)
-    assert [block.text.count("\n") + 1 for block in result.blocks] == [2, 2, 1]
+    assert [block.text.count("\n\n") + 1 for block in result.blocks] == [2, 2, 1]
 
 
 def test_text_wraps_at_eighty_characters_with_or_without_spaces():

@@ -1,4 +1,4 @@
-"""Subtrees of raw HTML as a table of nodes, so that the exporters read them as they read a rendered page."""
+"""Subtrees of raw HTML as a table of nodes, which is read as a rendered page's is."""
 
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
@@ -15,22 +15,9 @@ from .document import count_words
 
 # Those that start a line of their own when no style sheet says otherwise.
 BLOCK_TAGS = frozenset(
-    {
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "dir",
-    }
-    | {"div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h1", "h2", "h3", "h4", "h5"}
-    | {"h6", "header", "hgroup", "hr", "html", "legend", "li", "main", "menu", "nav", "ol", "p", "pre"}
-    | {"search", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul"}
+    """address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
+    figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr html legend li main menu nav ol p pre
+    search section summary table tbody td tfoot th thead tr ul""".split()  # noqa: SIM905
 )
 # Those that make no difference to plain text, and to Markdown.
 UNSEEN_IN_MARKDOWN = frozenset({"span", "font", "abbr", "acronym", "cite", "small", "sub", "sup", "var"})
@@ -38,7 +25,7 @@ UNSEEN_IN_TEXT = UNSEEN_IN_MARKDOWN | {"a", "b", "strong", "i", "em", "code", "k
 _NONE: dict[str, str] = {}
 
 
-class Table:
+class Subtrees:
     """Parallel lists in preorder. Row 0 stands for the page and holds the `roots`.
 
     `displays` says, by `mem_id`, which elements are "block" or "inline" against their tags, and which are

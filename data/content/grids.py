@@ -3,21 +3,23 @@
 from itertools import groupby
 
 from ..nodes import Nodes
-from .parts import Item, Paragraph, Span, Table, integer
+from .parts import Paragraph, Part, Span, Table, integer
 
 CELL_TAGS = ("td", "th")
 _LONGEST_CELL = 600  # characters; a longer one is a column of the page
 _WIDEST_SPAN = 50
 
 
-def gather_tables(nodes: Nodes, items: list[Item]) -> list[Item]:
-    """`items`, with the paragraphs of each table of data made into one `Table`."""
-    gathered: list[Item] = []
-    for table, run in groupby(items, lambda item: _table_of(nodes, item.cell)):
+def gather_tables(nodes: Nodes, parts: list[Part]) -> list[Part]:
+    """`parts`, with the paragraphs of each table of data made into one `Table`."""
+    gathered: list[Part] = []
+    for table, run in groupby(parts, lambda part: _table_of(nodes, part.cell)):
         run = list(run)
         cells = _cells(nodes, table, run) if table >= 0 else []
         if len(cells) > 1 and len(cells[0]) > 1:
-            gathered.append(Table(tuple(one for one in run[0].containers if one.row < table), -1, cells))
+            gathered.append(
+                Table(cells, containers=tuple(one for one in run[0].containers if one.row < table))
+            )
         else:
             gathered += run
     return gathered
@@ -29,8 +31,8 @@ def _table_of(nodes: Nodes, row: int) -> int:
     return row
 
 
-def _cells(nodes: Nodes, table: int, items: list[Item]) -> list[list[list[Span]]]:
-    """The grid of `items`, or none if the table is there for layout."""
+def _cells(nodes: Nodes, table: int, parts: list[Part]) -> list[list[list[Span]]]:
+    """The grid of `parts`, or none if the table is there for layout."""
     inner = range(table + 1, nodes.tree.end[table])
     if (
         nodes.attributes[table].get("role") in ("presentation", "none")
@@ -38,13 +40,13 @@ def _cells(nodes: Nodes, table: int, items: list[Item]) -> list[list[list[Span]]
     ):
         return []
     contents: dict[int, list[Span]] = {}
-    for item in items:
-        if not isinstance(item, Paragraph) or 0 < item.level < 3:
+    for part in parts:
+        if not isinstance(part, Paragraph) or 0 < part.level < 3:
             return []
-        spans = contents.setdefault(item.cell, [])
+        spans = contents.setdefault(part.cell, [])
         if spans:
-            spans.append(Span(" ", item.cell))
-        spans += [span._replace(text=" ") if span.text == "\n" else span for span in item.spans]
+            spans.append(Span(" ", part.cell))
+        spans += [span._replace(text=" ") if span.text == "\n" else span for span in part.spans]
     if any(sum(len(span.text) for span in spans) > _LONGEST_CELL for spans in contents.values()):
         return []
     places = _places(nodes, [row for row in inner if nodes.tag[row] == "tr"])
