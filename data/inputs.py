@@ -2,6 +2,7 @@
 
 import os
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
@@ -10,12 +11,14 @@ from PIL import Image
 
 from .capture.browser import Browser, CaptureOptions, capture_async, capture_sync
 from .datasets import webis
-from .errors import PagecutError, first_problem
+from .errors import PagecutError
 from .images import read_image
 from .page import CAPTURE_FILE, Page
 from .scale import infer_scale
-from .sources.kinds import is_page_folder, kind_of, name_of, place_of, saved_page_in
-from .sources.listing import Input, expand
+from .sources.listing import Input, Named, expand
+from .sources.pages import locate
+from .sources.policy import options_for
+from .sources.raw import RawPage, about
 from .sources.saved import openable
 
 if TYPE_CHECKING:
@@ -24,7 +27,7 @@ if TYPE_CHECKING:
 __all__ = ["Input", "Loader", "Source", "expand", "load_async"]
 
 # A name, the bytes of a file, a picture (an array is RGB), or a page that is loaded or open already.
-Source: TypeAlias = "str | os.PathLike[str] | bytes | Image.Image | np.ndarray | Page | sync_api.Page"
+Source: TypeAlias = "Named | Input | RawPage | Image.Image | np.ndarray | Page | sync_api.Page"
 
 
 class Loader:
@@ -42,39 +45,25 @@ class Loader:
             return source
         if isinstance(source, Image.Image | np.ndarray):
             return _bare(read_image(source, "image"), "image", options)
-        if not isinstance(source, str | bytes | os.PathLike):
+        if isinstance(source, str | bytes | os.PathLike):
+            source = Input(Path(source) if isinstance(source, os.PathLike) else source)
+        if not isinstance(source, Input | RawPage):
             return _open_page(source, options)
-        source = Path(source) if isinstance(source, os.PathLike) else source
-        name = name_of(source)
-        place = source if isinstance(source, bytes) else place_of(source)
-        if isinstance(place, str):
-            if options.offline and not options.replay:
-                raise PagecutError(f"{name}: is a URL, and --offline allows no request")
-            return self._started().capture(place, options, name)
-        try:
-            return self._stored(place, name, options)
-        except FileNotFoundError as error:
-            raise PagecutError(f"{name}: no such file") from error
-        except OSError as error:
-            raise PagecutError(f"{name}: {first_problem(error)}") from error
+        page = locate(source) if isinstance(source, Input) else source
+        with about(page.source):
+            return self._render(page, options)
 
-    def _stored(self, source: Path | bytes, name: str, options: CaptureOptions) -> Page:
-        if isinstance(source, Path) and source.is_dir():
-            if (source / CAPTURE_FILE).exists():
-                return Page.load(source)
-            if webis.is_page_folder(source):
-                return webis.read_page(source)
-            if not (saved := is_page_folder(source) and saved_page_in(source)):
-                raise PagecutError(f"{name}: is a folder, but not a capture or a labelled page")
-            source = saved
-        elif isinstance(source, Path) and not source.is_file():
-            source = source.read_bytes()  # a pipe can be read only once
-        kind = kind_of(source)
-        if kind is None:
-            raise PagecutError(f"{name}: is not HTML, MHTML or an image")
-        if kind == "image":
-            return _bare(read_image(source, name), name, options)
-        with openable(source, kind, name) as (path, url):
+    def _render(self, raw: RawPage, options: CaptureOptions) -> Page:
+        place, name = raw.place, raw.source
+        options = replace(options, folder=options.folder or raw.folder, replay=options.replay or raw.replay)
+        if isinstance(place, str):
+            options = options if options.replay else options_for(place, options)
+            return self._started().capture(place, options, name)
+        if raw.kind == "capture" and isinstance(place, Path):
+            return Page.load(place) if (place / CAPTURE_FILE).exists() else webis.read_page(place)
+        if raw.kind == "image":
+            return _bare(read_image(place, name), name, options)
+        with openable(place, raw.kind) as (path, url):
             page = self._started().capture(path, options, name)
         page.url = page.url or url
         return page

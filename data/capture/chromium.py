@@ -10,8 +10,8 @@ from playwright.async_api import Browser, Error, Playwright
 from ..errors import PagecutError, first_problem
 
 SETTING = "PAGECUT_BROWSER"
-# The only name that the browser can resolve. No page can guess it, so every connection goes through a gate.
-GATE_HOST = f"{secrets.token_hex(8)}.invalid"
+# The only name that the browser can resolve. No page can guess it, so all connections go through our proxy.
+PROXY_HOST = f"{secrets.token_hex(8)}.invalid"
 _NAMES = (
     *("chromium-headless-shell", "chrome-headless-shell", "chromium", "chromium-browser"),
     *("google-chrome", "google-chrome-stable", "chrome", "microsoft-edge"),
@@ -28,7 +28,7 @@ _FEATURES_OFF = (
 )
 _FLAGS = (
     f"--disable-features={','.join(_FEATURES_OFF)}",
-    f"--host-resolver-rules=MAP {GATE_HOST} 127.0.0.1, MAP * ~NOTFOUND",
+    f"--host-resolver-rules=MAP {PROXY_HOST} 127.0.0.1, MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

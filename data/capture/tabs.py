@@ -15,9 +15,11 @@ from urllib.request import url2pathname
 from playwright.async_api import Browser, CDPSession, Error, Playwright, Route, async_playwright
 from playwright.async_api import Page as Tab
 
-from ..sources.addresses import same_origin
-from ..sources.gate import Gate
-from .chromium import GATE_HOST, launch
+from ..sources.addresses import request_url, same_origin
+from ..sources.policy import AddressPolicy
+from ..sources.saved import html_stand_in
+from ..sources.socks import BrowserProxy
+from .chromium import PROXY_HOST, launch
 from .live import Visit
 from .options import CaptureOptions
 from .record import record, set_window
@@ -84,11 +86,11 @@ class Tabs:
         return recording
 
     async def visit(self, place: Path | str, options: CaptureOptions) -> Recording:
-        """Record an HTML file or a URL, in a context of its own that is behind a gate."""
-        url, named, settings = _site(place, options) if isinstance(place, str) else (place.as_uri(), [], {})
-        async with Gate([*named, *(options.allow_hosts or ())]) as gate:
-            if not options.offline and not options.replay:  # without a gate, the browser can reach nothing
-                settings["proxy"] = {"server": f"socks5://{GATE_HOST}:{gate.port}", "bypass": "<-loopback>"}
+        """Record an HTML file or a URL, in a context of its own that reaches what `allow_hosts` allows."""
+        url, settings = _site(place, options) if isinstance(place, str) else (place.as_uri(), {})
+        async with BrowserProxy(AddressPolicy(options.allow_hosts)) as proxy:
+            if not options.offline and not options.replay:  # without the proxy, the browser reaches nothing
+                settings["proxy"] = {"server": f"socks5://{PROXY_HOST}:{proxy.port}", "bypass": "<-loopback>"}
             window = await self._open(offline=options.offline and not options.replay, **settings)
             try:
                 await set_window(window.session, options.width)
@@ -102,13 +104,13 @@ class Tabs:
                 visit = Visit(window.tab, window.session, options)
                 recording = await _unless_crashed(window.tab, visit.capture(url))
             except Error as error:
-                if "ERR_SOCKS" in error.message and gate.failure:
-                    raise Refusal(f"cannot be reached ({gate.failure})") from error
+                if cause := proxy.explain(error.message):
+                    raise Refusal(f"cannot be reached ({cause})") from error
                 raise
             finally:
                 await window.close()
-        if gate.refused:
-            places = ", ".join(sorted(gate.refused)[:3])
+        if refused := proxy.policy.refused:
+            places = ", ".join(sorted(refused)[:3])
             recording.warnings.append(f"requests to private addresses need --allow-host: {places}")
         return recording
 
@@ -150,15 +152,15 @@ async def _unless_crashed(tab: Tab, work: Coroutine[Any, Any, Recording]) -> Rec
         await asyncio.gather(task, crash, return_exceptions=True)
 
 
-def _site(url: str, options: CaptureOptions) -> tuple[str, list[str], dict[str, Any]]:
-    """The URL without its login, the address that it names, and the settings of its context."""
+def _site(url: str, options: CaptureOptions) -> tuple[str, dict[str, Any]]:
+    """The URL without its login, and the settings of its context."""
     parts = urlsplit(url)
-    host = parts.netloc.rpartition("@")[2]
     settings: dict[str, Any] = {"storage_state": options.storage_state}
     if parts.username:
         login = {"username": unquote(parts.username), "password": unquote(parts.password or "")}
-        settings["http_credentials"] = {**login, "origin": f"{parts.scheme}://{host}"}
-    return parts._replace(netloc=host).geturl(), [host if parts.port else f"{host}:443"], settings
+        origin = f"{parts.scheme}://{urlsplit(request_url(url)).netloc}"
+        settings["http_credentials"] = {**login, "origin": origin}
+    return parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl(), settings
 
 
 async def _replay(stored: Callable[[str], tuple[str, bytes] | None], route: Route) -> None:
@@ -174,7 +176,10 @@ async def _guard_files(page: Path, folder: Path, route: Route) -> None:
     inside = not parts.netloc and wanted.is_relative_to(folder) and os.path.isfile(wanted)
     allowed = inside and not any(name.startswith(".") for name in wanted.relative_to(folder).parts)
     with suppress(Error):  # the tab has closed
-        await (route.continue_() if allowed or wanted == page else route.abort("aborted"))
+        if wanted == page and (html := html_stand_in(page)) is not None:
+            await route.fulfill(content_type="text/html", body=html)
+        else:
+            await (route.continue_() if allowed or wanted == page else route.abort("aborted"))
 
 
 async def _send_headers(session: CDPSession, url: str, headers: dict[str, str]) -> None:

@@ -1,7 +1,8 @@
 """Web addresses as people type them, and as they may be shown."""
 
 import re
-from urllib.parse import urljoin, urlsplit
+from base64 import b64encode
+from urllib.parse import quote, unquote, urljoin, urlsplit
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BARE = re.compile(
@@ -37,12 +38,56 @@ def as_url(text: str) -> str | None:
     return f"{'https' if secure else 'http'}://{text}"
 
 
+def host_of(url: str) -> str:
+    """The site of a web address: its host without `www.`, and its port if it has one. Otherwise ""."""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname:
+            return ""
+        port = f":{parts.port}" if parts.port not in (None, 80, 443) else ""
+    except ValueError:
+        return ""
+    host = parts.hostname.removeprefix("www.")
+    return (f"[{host}]" if ":" in host else host) + port
+
+
+def ascii_host(host: str) -> str:
+    return host.encode("idna").decode()
+
+
+def authority(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
+def endpoint(url: str) -> tuple[str, str, int]:
+    """The scheme, host and port that `url` connects to."""
+    parts = urlsplit(url)
+    return (
+        parts.scheme,
+        ascii_host(parts.hostname or ""),
+        parts.port or (443 if parts.scheme == "https" else 80),
+    )
+
+
+def request_url(url: str) -> str:
+    """`url` as it is asked for: in ASCII, and without its login."""
+    parts, (scheme, host, port) = urlsplit(url), endpoint(url)
+    netloc = authority(host, port).removesuffix(":443" if scheme == "https" else ":80")
+    path, query = (quote(part, "%/:?@!$&'()*+,;=[]") for part in (parts.path or "/", parts.query))
+    return parts._replace(netloc=netloc, path=path, query=query).geturl()
+
+
+def basic_login(url: str) -> str:
+    """The user name and password in `url` as the value of an Authorization header, or ""."""
+    parts = urlsplit(url)
+    login = unquote(f"{parts.username}:{parts.password or ''}")
+    return f"Basic {b64encode(login.encode()).decode()}" if parts.username else ""
+
+
 def same_origin(own: str, to: str) -> bool:
     """Whether `to` is at the origin of `own`, or is that site's move from HTTP to HTTPS."""
-    first, second = urlsplit(own), urlsplit(to)
-    ports = [part.port or (443 if part.scheme == "https" else 80) for part in (first, second)]
-    same = (second.scheme, ports[1]) == (first.scheme, ports[0])
-    return first.hostname == second.hostname and (same or (second.scheme, ports) == ("https", [80, 443]))
+    first, second = endpoint(own), endpoint(to)
+    return first == second or (first[::2], second) == (("http", 80), ("https", first[1], 443))
 
 
 def without_secrets(url: str) -> str:

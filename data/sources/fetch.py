@@ -1,207 +1,184 @@
-"""Fetching a page's HTML without a browser, under the same guards as the browser."""
+"""Fetching without a browser, over the same connections as the browser's."""
 
 import asyncio
-import json
-import socket
+import ssl
 import threading
-from collections import defaultdict
-from contextlib import suppress
-from http.client import HTTPException
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from http.client import HTTPMessage
 from http.cookiejar import Cookie, CookieJar
-from pathlib import Path
+from io import BytesIO
 from typing import Any, cast
-from urllib.parse import quote, unquote, urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 from urllib.request import Request
 
-from urllib3 import BaseHTTPResponse, make_headers
-from urllib3.connection import HTTPConnection, HTTPSConnection
+import h11
+from urllib3 import HTTPResponse
 from urllib3.exceptions import HTTPError
 
 from ..capture.options import CaptureOptions
-from ..errors import PagecutError, first_problem
+from ..errors import PagecutError
 from ..version import __version__
-from .addresses import same_origin, without_secrets
-from .gate import Gate
-from .kinds import kind_of
-from .raw import RawPage, is_html, read_limited
+from .addresses import basic_login, endpoint, host_of, request_url, same_origin
+from .connections import Connection, cause_of, connect
+from .policy import AddressPolicy, options_for
+from .raw import check_size, read_limited
 
 _REDIRECTS = 10
-_FOR_BROWSERS = (401, 403, 406, 503)  # what servers tell a client that they do not take for a browser
+_IDLE = 8  # connections that are kept open
 _HEADERS = {
     "user-agent": f"Mozilla/5.0 (compatible; pagecut/{__version__})",
     "accept": "text/html,application/xhtml+xml;q=0.9,*/*;q=0.1",
-    **make_headers(accept_encoding=True),
+    "accept-encoding": "gzip, deflate",
 }
+_tls_context = cache(ssl.create_default_context)
+
+Wanted = Callable[[str], bool]  # whether a body of this content type is worth reading
 
 
-class _Line:
-    """A connection through a gate. `cut` ends it from any thread, however slowly the server talks."""
+@dataclass
+class Response:
+    url: str  # after any redirects
+    status: int
+    reason: str
+    headers: HTTPMessage
+    body: bytes = b""  # empty unless the request succeeded and its type was wanted
 
-    def __init__(self, gate: Gate, scheme: str, host: str, port: int, timeout: float) -> None:
-        self._socket = asyncio.run(asyncio.wait_for(_socket_to(gate, host, port), timeout))
-        self._socket.settimeout(timeout)
-        self.http = (HTTPSConnection if scheme == "https" else HTTPConnection)(host, port, timeout=timeout)
-        self.http._new_conn = self._socket.dup  # urllib3's own would look the name up a second time
-
-    def cut(self) -> None:
-        with suppress(OSError):
-            self._socket.shutdown(socket.SHUT_RDWR)
-
-    def close(self) -> None:
-        self.http.close()
-        self._socket.close()
-
-
-async def _socket_to(gate: Gate, host: str, port: int) -> socket.socket:
-    _, writer = await gate.connect(host, port)
-    connected = writer.get_extra_info("socket").dup()
-    writer.close()
-    await writer.wait_closed()
-    return connected
+    def info(self) -> HTTPMessage:
+        """For `CookieJar`."""
+        return self.headers
 
 
 class Fetcher:
-    """Call it from threads that run no event loop. Each keeps its latest connection open."""
+    """Any thread may call it. Its connections belong to an event loop of its own."""
 
     def __init__(self, options: CaptureOptions) -> None:
         self._options = options
-        self._idle: dict[int, dict[tuple[str, ...], _Line]] = defaultdict(dict)
+        self._idle: list[tuple[object, Connection]] = []
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="pagecut fetch", daemon=True)
+        self._thread.start()
 
-    def fetch(self, url: str, name: str) -> RawPage:
-        if self._options.offline:
-            raise PagecutError(f"{name}: is a URL, and --offline allows no request")
-        lines: list[_Line] = []
-        late = threading.Event()
-
-        def give_up() -> None:
-            late.set()
-            for line in lines:
-                line.cut()
-
-        timer = threading.Timer(self._options.timeout, give_up)
-        timer.daemon = True
-        timer.start()
+    def get(self, url: str, wanted: Wanted) -> Response:
+        options = options_for(url, self._options)
+        work = asyncio.wait_for(self._follow(url, options, wanted), options.timeout)
         try:
-            page = self._follow(url, name, lines, late)
-            if not late.is_set():  # a body without a length ends quietly when its line is cut
-                return page
-        except (OSError, HTTPException, HTTPError, ValueError) as error:
-            if not late.is_set() and not isinstance(error, TimeoutError):
-                raise PagecutError(f"{name}: cannot be reached ({_cause(error)})") from None
-        finally:
-            timer.cancel()
-            for line in set(lines) - set(self._idle[threading.get_ident()].values()):
-                line.close()
-        raise PagecutError(f"{name}: not fetched in {self._options.timeout:g} s; --timeout allows more")
+            response = asyncio.run_coroutine_threadsafe(work, self._loop).result()
+            coding = {"content-encoding": response.headers.get("content-encoding", "")}
+            body = HTTPResponse(BytesIO(response.body), coding, preload_content=False)
+            response.body = read_limited(cast(Any, body))
+            return response
+        except TimeoutError:
+            raise PagecutError(f"not fetched in {options.timeout:g} s; --timeout allows more") from None
+        except (OSError, EOFError, HTTPError, h11.RemoteProtocolError) as error:
+            raise PagecutError(f"cannot be reached ({cause_of(error)})") from None
+        except (ValueError, h11.LocalProtocolError):  # their messages may quote a secret
+            raise PagecutError("cannot be reached (its address or a header is not valid)") from None
 
-    def _follow(self, given: str, name: str, lines: list[_Line], late: threading.Event) -> RawPage:
-        own = urlsplit(given)
-        named = own.netloc.rpartition("@")[2]
-        url = first = own._replace(netloc=named).geturl()
-        secret = {name.lower(): value for name, value in self._options.header_values().items()}
-        if own.username:
-            login = f"{unquote(own.username)}:{unquote(own.password or '')}"
-            secret = make_headers(basic_auth=login, basic_auth_encoding="utf-8") | secret
-        cookies = _cookies(self._options)
+    async def _follow(self, given: str, options: CaptureOptions, wanted: Wanted) -> Response:
+        secret = {"authorization": login} if (login := basic_login(given)) else {}
+        secret |= {name.lower(): value for name, value in options.header_values().items()}
+        url, cookies = given, _cookies(options.storage_state or {})
         for _ in range(_REDIRECTS):
-            if late.is_set():
-                raise TimeoutError
-            cookies.add_cookie_header(request := Request(url))
-            headers = _HEADERS | {name.lower(): value for name, value in request.header_items()}
-            headers |= secret if same_origin(first, url) else {}
-            key, response = self._ask(url, named if own.port else f"{named}:443", headers, lines)
+            cookies.add_cookie_header(request := Request(url := request_url(url)))
+            headers = {"host": urlsplit(url).netloc, **_HEADERS}
+            headers |= {name.lower(): value for name, value in request.header_items()}
+            headers |= secret if same_origin(given, url) else {}
+            response = await self._request(url, headers, options, wanted)
             cookies.extract_cookies(cast(Any, response), request)
-            if not (location := response.get_redirect_location()):
-                page = _page(response, given, url, name)
-                if not page.obstacle:
-                    self._idle[threading.get_ident()][key] = lines[-1]
-                return page
-            url = urljoin(url, quote(location, safe="%/:?#@!$&'()*+,;=[]", encoding="latin-1"))
-            parts = urlsplit(url)
-            if parts.scheme not in ("http", "https") or not parts.hostname:
-                raise PagecutError(f"{name}: redirects to something that is not a web address")
-            url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
-        raise PagecutError(f"{name}: redirects more than {_REDIRECTS} times")
+            if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
+                return response
+            url = urljoin(url, quote(response.headers["location"], "%/:?#@!$&'()*+,;=[]", "latin-1"))
+            if not host_of(url):
+                raise PagecutError("redirects to something that is not a web address")
+        raise PagecutError(f"redirects more than {_REDIRECTS} times")
 
-    def _ask(
-        self, url: str, named: str, headers: dict[str, str], lines: list[_Line]
-    ) -> tuple[tuple[str, ...], BaseHTTPResponse]:
-        parts = urlsplit(url)
-        target = quote((parts.path or "/") + "?" * bool(parts.query) + parts.query, safe="%/:?@!$&'()*+,;=[]")
+    async def _request(
+        self, url: str, headers: dict[str, str], options: CaptureOptions, wanted: Wanted
+    ) -> Response:
+        scheme, host, port = endpoint(url)
         # A connection that was allowed for one input is not allowed for one that names another host.
-        key = (named, parts.scheme, parts.netloc)
-
-        def ask(line: _Line) -> BaseHTTPResponse:
-            lines.append(line)
-            line.http.request("GET", target, headers=headers, preload_content=False)
-            return line.http.getresponse()
-
-        idle = self._idle[threading.get_ident()]
-        warm = idle.pop(key, None)
-        while idle:
-            idle.popitem()[1].close()
-        if warm and warm.http.is_connected:
-            with suppress(ConnectionError):  # the server has hung up since
-                return key, ask(warm)
-        elif warm:
-            warm.close()
-        gate = Gate([named, *(self._options.allow_hosts or ())])
-        host, port = (parts.hostname or "").encode("idna").decode(), parts.port
-        port = port or (443 if parts.scheme == "https" else 80)
-        return key, ask(_Line(gate, parts.scheme, host, port, self._options.timeout / 2))
+        key = (options.allow_hosts, scheme, host, port)
+        while True:
+            if warm := next((entry for entry in self._idle if entry[0] == key), None):
+                self._idle.remove(warm)
+            line = warm[1] if warm else await connect(AddressPolicy(options.allow_hosts), scheme, host, port)
+            http = h11.Connection(h11.CLIENT, max_incomplete_event_size=1 << 18)
+            try:
+                if scheme == "https" and not warm:
+                    await line.writer.start_tls(_tls_context(), server_hostname=host)
+                return await _exchange(line, http, url, headers, wanted)
+            except (OSError, EOFError):
+                if not warm:  # or else the server has hung up since
+                    raise
+            finally:
+                if http.their_state is h11.DONE:
+                    self._idle.append((key, line))
+                else:
+                    line.writer.transport.abort()
+                if len(self._idle) > _IDLE:
+                    self._idle.pop(0)[1].writer.transport.abort()
 
     def close(self) -> None:
-        for idle in list(self._idle.values()):
-            while idle:
-                idle.popitem()[1].close()
+        asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _stop(self) -> None:
+        for task in (tasks := asyncio.all_tasks() - {asyncio.current_task()}):
+            task.cancel()
+        await asyncio.gather(*filter(None, tasks), return_exceptions=True)
+        for _, line in self._idle:
+            line.writer.transport.abort()
 
 
-def _page(response: BaseHTTPResponse, given: str, url: str, name: str) -> RawPage:
-    page = RawPage(name, given, content_type=response.headers.get("content-type", ""))
-    page.url = page.base = without_secrets(url)
-    if response.status >= 400:
-        page.obstacle = f"the server answered {response.status} {response.reason or ''}".strip()
-        if response.status in _FOR_BROWSERS:
-            return page
-        raise PagecutError(f"{name}: {page.obstacle}")
-    if page.content_type and not is_html(page.content_type):
-        raise PagecutError(f"{name}: is {page.content_type.partition(';')[0]!r}, not a web page")
-    page.html = read_limited(cast(Any, response), name)
-    response.read(1)  # raises if the body ended before its stated length
-    if not page.content_type and kind_of(page.html) != "html":
-        raise PagecutError(f"{name}: is not a web page")
-    return page
+async def _exchange(
+    line: Connection, http: h11.Connection, url: str, headers: dict[str, str], wanted: Wanted
+) -> Response:
+    async def receive() -> Any:
+        while (event := http.next_event()) is h11.NEED_DATA:
+            data = await line.reader.read(1 << 16)
+            if not data and http.their_state is h11.SEND_RESPONSE:
+                raise EOFError("the server hung up")
+            http.receive_data(data)
+        return event
+
+    fields = [(name.title(), value.encode()) for name, value in headers.items()]
+    line.writer.write(http.send(h11.Request(method="GET", target=Request(url).selector, headers=fields)))
+    while isinstance(head := await receive(), h11.InformationalResponse):  # such as 103 Early Hints
+        pass
+    response, body = (
+        Response(url, head.status_code, head.reason.decode("latin-1"), HTTPMessage()),
+        bytearray(),
+    )
+    for name, value in head.headers:
+        response.headers[name.decode()] = value.decode("latin-1")
+    if response.status < 300 and wanted(response.headers.get("content-type", "")):
+        while isinstance(part := await receive(), h11.Data):
+            body += part.data
+            check_size(len(body))
+    response.body = bytes(body)
+    return response
 
 
-def _cookies(options: CaptureOptions) -> CookieJar:
+def _cookies(state: Any) -> CookieJar:
     """The cookies of Playwright's storage state."""
-    jar, state = CookieJar(), options.storage_state
+    jar = CookieJar()
     try:
-        stored = json.loads(Path(state).read_bytes()) if isinstance(state, str | Path) else state or {}
-        for cookie in stored.get("cookies", ()):
+        for cookie in state.get("cookies", ()):
             domain, expires = cookie["domain"], cookie.get("expires", -1)
             wide = domain.startswith(".")
-            jar.set_cookie(
-                Cookie(
-                    *(0, cookie["name"], cookie["value"], None, False),
-                    *(
-                        domain if "." in domain else f"{domain}.local",
-                        wide,
-                        wide,
-                        cookie.get("path", "/"),
-                        True,
-                    ),
-                    *(cookie.get("secure", False), expires if expires > 0 else None, False, None, None, {}),
-                )
+            place = (
+                domain if "." in domain else f"{domain}.local",
+                wide,
+                wide,
+                cookie.get("path", "/"),
+                True,
             )
-    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+            terms = (cookie.get("secure", False), expires if expires > 0 else None, False, None, None, {})
+            jar.set_cookie(Cookie(0, cookie["name"], cookie["value"], None, False, *place, *terms))
+    except (KeyError, TypeError, AttributeError) as error:
         raise PagecutError("the storage state is not one that Playwright wrote") from error
     return jar
-
-
-def _cause(error: Exception) -> str:
-    if isinstance(error, socket.gaierror):
-        return "no such host"
-    if type(error) is ValueError:  # its message may quote a header or an address
-        return "its address or a header is not valid"
-    return first_problem(error)

@@ -3,7 +3,6 @@
 import os
 import re
 from pathlib import Path
-from typing import Literal
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -12,8 +11,8 @@ from ..datasets.labels import LABELS_FILE
 from ..errors import PagecutError
 from ..page import CAPTURE_FILE
 from .addresses import as_url, without_secrets
+from .raw import Kind
 
-Kind = Literal["html", "mhtml", "image"]
 STANDARD_INPUT = "standard input"
 SUFFIXES: dict[str, Kind] = {
     **dict.fromkeys((".html", ".htm", ".xhtml", ".shtml"), "html"),
@@ -70,10 +69,18 @@ def kind_of(source: Path | bytes) -> Kind | None:
     return "html" if not head.startswith((b"%PDF", b"PK", b"\x1f\x8b")) and _HTML.search(head) else None
 
 
+def is_archive(path: Path) -> bool:
+    return path.name.lower().endswith((".warc", ".warc.gz"))
+
+
 def is_page_folder(folder: Path) -> bool:
     """Whether `folder` is one page (a capture, a labelled page or a Webis page) and not a set of them."""
     labelled = (folder / LABELS_FILE).exists() and saved_page_in(folder)
-    return bool(labelled) or (folder / CAPTURE_FILE).exists() or webis.is_page_folder(folder)
+    return bool(labelled) or is_capture(folder)
+
+
+def is_capture(folder: Path) -> bool:
+    return (folder / CAPTURE_FILE).exists() or webis.is_page_folder(folder)
 
 
 def saved_page_in(folder: Path) -> Path | None:

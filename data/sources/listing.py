@@ -4,16 +4,24 @@ import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from io import BytesIO, TextIOWrapper
+from itertools import chain, count
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
 
+from ..capture.options import CaptureOptions
 from ..errors import PagecutError
-from .addresses import as_url, without_secrets
-from .kinds import SUFFIXES, is_page_folder, kind_of, name_of, place_of, saved_page_in
+from .addresses import as_url, host_of, without_secrets
+from .kinds import SUFFIXES, is_archive, is_page_folder, kind_of, name_of, place_of, saved_page_in
+from .raw import about
+
+if TYPE_CHECKING:
+    from .warc import ArchivedPage
 
 _LIST_SUFFIXES = ("", ".txt", ".urls", ".list", ".csv", ".tsv")
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]+')
@@ -21,37 +29,79 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)  # 
 _NAME_BYTES = 180  # leaves room for a number and a format's suffix within the usual 255
 
 
+Named = str | os.PathLike[str] | bytes  # bytes are a page's HTML
+Skip = Callable[[Path], bool]
+
+
 @dataclass(frozen=True)
 class Input:
-    source: str | Path | bytes  # for `Loader.load`; bytes are a page that came on standard input
-    name: str  # a file stem that no other input of the batch has
+    """One page of a run. Load the input itself: `source` alone lacks what the page may read."""
+
+    source: str | Path | bytes = field(repr=False)
+    name: str = ""  # a file stem that no other input of the run has
+    folder: Path | None = None  # that the user named, and that a saved page in it may read
+    record: "ArchivedPage | None" = None
+    error: str = ""  # why it cannot be loaded, where listing it has shown that
 
     @property
     def label(self) -> str:
         """The input as messages and manifests may show it."""
-        return name_of(self.source)
+        return self.record.name if self.record else name_of(self.source)
+
+    @property
+    def host(self) -> str:
+        """The site that loading it asks, or ""."""
+        remote = isinstance(self.source, str) and not (self.record or self.error or _path(self.source))
+        return host_of(as_url(str(self.source)) or "") if remote else ""
 
 
-def expand(inputs: list[str], skip: Callable[[Path], bool] = lambda _: False) -> list[Input]:
-    """Open folders, lists of addresses and `-`. A missing page is kept, to fail alone when it is loaded.
+def expand(named: Iterable[Named], skip: Skip | None = None, **how: Any) -> list[Input]:
+    return list(iter_inputs(named, skip, **how))
+
+
+def iter_inputs(
+    named: Iterable[Named],
+    skip: Skip | None = None,
+    options: CaptureOptions | None = None,
+    pictures: bool = True,
+) -> Iterator[Input]:
+    """Open folders, lists, archives and `-`. A bad page is kept, to fail alone when it is loaded.
 
     `skip` leaves out pages that are found in a folder, such as the results of an earlier run.
     """
-    sources = list(dict.fromkeys(source for text in inputs for source in _sources(text, skip)))
-    stems = [_stem(source) for source in sources]
-    reserved = {_fold(stem) for stem in stems}
-    numbers: dict[str, int] = {}
-    found = []
-    for source, stem in zip(sources, stems, strict=True):
-        name, key = stem, _fold(stem)
-        if key in numbers:
-            while _fold(name) in reserved:
-                numbers[key] += 1
-                name = f"{stem}-{numbers[key]}"
-            reserved.add(_fold(name))
-        numbers.setdefault(key, 1)
-        found.append(Input(source, name))
-    return found
+    numbers, found = count(1), {}
+    for one in named:
+        if isinstance(one, bytes):
+            number = next(numbers)
+            found[number] = Input(one, f"html-{number}")
+        else:
+            found |= {item.source: item for item in _inputs(os.fspath(one), skip, pictures)}
+    items = [replace(item, name=item.name or _stem(item.source)) for item in found.values()]
+    reserved, taken = {_fold(item.name) for item in items}, Counter[str]()
+    for item in chain.from_iterable(map(_unpacked, items)):
+        name, key = item.name, _fold(item.name)
+        while taken[_fold(name)] or (name != item.name and _fold(name) in reserved):
+            taken[key] += 1
+            name = f"{item.name}-{taken[key]}"
+        taken[_fold(name)] = 1
+        yield replace(item, name=name)
+
+
+def _unpacked(item: Input) -> Iterator[Input]:
+    if isinstance(item.source, bytes) or not (path := _path(item.source)) or not is_archive(path):
+        yield item
+        return
+    from .warc import Archive
+
+    record = None
+    try:
+        with about(item.label):
+            for record in Archive(path).pages(item.label):
+                yield Input(record.url, _stem(record.url), record=record)
+            if not record:
+                raise PagecutError("this WARC file holds no web page")
+    except PagecutError as error:
+        yield replace(item, error=str(error))
 
 
 def page_folder_of(source: str | Path | bytes) -> Path | None:
@@ -64,18 +114,21 @@ def page_folder_of(source: str | Path | bytes) -> Path | None:
         return folder if is_page_folder(folder) else None
 
 
-def _sources(text: str, skip: Callable[[Path], bool]) -> list[str | Path | bytes]:
+def _inputs(text: str, skip: Skip | None, pictures: bool) -> list[Input]:
     if text == "-":
         content = sys.stdin.buffer.read()
-        return [content] if kind_of(content) else [*_listed(content, name_of(content), Path())]
+        return [*map(Input, [content] if kind_of(content) else _listed(content, name_of(content), Path()))]
     path = _path(text)
     if path and os.path.isdir(path) and not is_page_folder(path):
-        if pages := [page for page in _pages_under(path) if not skip(page)]:
-            return [*pages]
-        raise PagecutError(f"{text}: this folder holds no page, screenshot or capture")
+        pages = (
+            page for page in _pages_under(path) if pictures or SUFFIXES.get(page.suffix.lower()) != "image"
+        )
+        if items := [Input(page, folder=path.resolve()) for page in pages if not (skip and skip(page))]:
+            return items
+        raise PagecutError(f"{text}: this folder holds no page{', screenshot' * pictures} or capture")
     if path and os.path.isfile(path) and path.suffix.lower() in _LIST_SUFFIXES and not kind_of(path):
-        return [*_listed(path.read_bytes(), text, path.parent)]
-    return [text]
+        return [*map(Input, _listed(path.read_bytes(), text, path.parent))]
+    return [Input(text)]
 
 
 def _path(source: str | Path) -> Path | None:
@@ -92,7 +145,7 @@ def _pages_under(folder: Path) -> Iterator[Path]:
     parts = {f"{path.stem}_files" for path in entries if SUFFIXES.get(path.suffix.lower()) == "html"}
     for path in entries:
         if not path.is_dir():
-            if path.suffix.lower() in SUFFIXES:
+            if path.suffix.lower() in SUFFIXES or is_archive(path):
                 yield path
         elif is_page_folder(path):
             yield path

@@ -1,7 +1,7 @@
-"""From what the user names to raw pages, one at a time and in order."""
+"""From an input to its page: where it is for the browser, and its HTML for a site rule."""
 
-import email
 import os
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,17 +9,43 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..capture.options import CaptureOptions
-from ..errors import PagecutError, first_problem
-from .kinds import SUFFIXES, kind_of, place_of, saved_page_in
-from .listing import Input, expand
-from .raw import RawPage, read_limited
-from .saved import origin_of
+from ..errors import PagecutError
+from .addresses import without_secrets
+from .kinds import is_archive, is_capture, is_page_folder, kind_of, place_of, saved_page_in
+from .listing import Input, Named, iter_inputs
+from .raw import RawPage, about, is_html
+from .saved import read_saved
 
-Named = str | os.PathLike[str] | bytes  # bytes are a page's HTML
-
-_WARC = (".warc", ".warc.gz")
 _FETCHES = 2  # at a time, so that no server is pressed harder than by a browser
 _AHEAD = 4
+_FOR_BROWSERS = (401, 403, 406, 503)  # what servers tell a client that they do not take for a browser
+
+
+def locate(item: Input) -> RawPage:
+    """What an input is and what it may read. No request is made."""
+    with about(item.label):
+        if item.error:
+            raise PagecutError(item.error)
+        if item.record:
+            return item.record.page()
+        place = item.source if isinstance(item.source, bytes) else place_of(item.source)
+        if isinstance(place, str):
+            return RawPage(item.label, place)
+        if isinstance(place, Path) and place.is_dir():
+            if is_capture(place):
+                return RawPage(item.label, place, kind="capture")
+            if not (saved := is_page_folder(place) and saved_page_in(place)):
+                raise PagecutError("is a folder, but not a capture or a labelled page")
+            place = saved
+        elif isinstance(place, Path) and not place.is_file():
+            place = place.read_bytes()  # a pipe can be read only once
+        if not (kind := kind_of(place)):
+            raise PagecutError("is not HTML, MHTML or an image")
+        folder = None
+        if isinstance(place, Path):
+            real = place.resolve()
+            folder = item.folder if item.folder and real.is_relative_to(item.folder) else real.parent
+        return RawPage(item.label, place, kind=kind, folder=folder)
 
 
 class Arrival(NamedTuple):
@@ -29,135 +55,74 @@ class Arrival(NamedTuple):
 
 
 class Pages:
-    """The pages of URLs, saved pages, WARC files, and folders and lists of these."""
+    """The HTML of inputs, without a browser. Threads may share one."""
 
     def __init__(self, options: CaptureOptions) -> None:
         self._options = options
         self._pool = ThreadPoolExecutor(_FETCHES, "pagecut fetch")
         self._fetcher = None
+        self._lock = threading.Lock()
+
+    def raw(self, item: Input) -> RawPage:
+        page = locate(item)
+        with about(item.label):
+            if page.kind == "image":
+                raise PagecutError("is a picture, not HTML, MHTML or WARC")
+            if page.kind == "capture":
+                page.obstacle = "a capture has no HTML"
+            elif not isinstance(page.place, str):
+                read_saved(page, page.place)
+            elif not page.replay:
+                self._fetch(page, page.place)
+        return page
 
     def read(self, named: Iterable[Named]) -> Iterator[Arrival]:
-        inputs, folders = _listed(list(named))
-        taken = {one.name.casefold() for one in inputs}
+        """Every page that is named, in order. The next few are fetched meanwhile."""
         waiting: deque[tuple[Input, Future[RawPage] | None]] = deque()
         try:
-            for one in inputs:
-                waiting.append((one, self._start_fetch(one)))
+            for item in iter_inputs(named, options=self._options, pictures=False):
+                waiting.append((item, self._pool.submit(self.raw, item) if item.host else None))
                 if len(waiting) > _AHEAD:
-                    yield from self._arrive(*waiting.popleft(), folders, taken)
+                    yield self._arrive(*waiting.popleft())
             while waiting:
-                yield from self._arrive(*waiting.popleft(), folders, taken)
+                yield self._arrive(*waiting.popleft())
         finally:
-            for _, fetch in waiting:
-                if fetch:
-                    fetch.cancel()
+            for fetch in filter(None, (fetch for _, fetch in waiting)):
+                fetch.cancel()
 
-    def _start_fetch(self, one: Input) -> Future[RawPage] | None:
+    def _arrive(self, item: Input, fetch: Future[RawPage] | None) -> Arrival:
         try:
-            place = None if isinstance(one.source, bytes) else place_of(one.source)
-        except PagecutError:
-            return None  # to fail in its turn
-        if not isinstance(place, str):
-            return None
+            return Arrival(item.label, item.name, fetch.result() if fetch else self.raw(item))
+        except PagecutError as error:
+            return Arrival(item.label, item.name, error)
+
+    def _fetch(self, page: RawPage, url: str) -> None:
         from .fetch import Fetcher
 
-        self._fetcher = self._fetcher or Fetcher(self._options)
-        return self._pool.submit(self._fetcher.fetch, place, one.label)
-
-    def _arrive(
-        self, one: Input, fetch: Future[RawPage] | None, folders: list[Path], taken: set[str]
-    ) -> Iterator[Arrival]:
-        try:
-            if fetch:
-                yield Arrival(one.label, one.name, fetch.result())
-            elif isinstance(one.source, bytes):
-                yield Arrival(one.label, one.name, _saved(one.source, one.source, one.label))
-            elif (path := Path(place_of(one.source))).name.lower().endswith(_WARC):
-                yield from _archived(path, one, taken)
-            else:
-                yield Arrival(one.label, one.name, _file(path, one.label, folders))
-        except OSError as error:
-            cause = "no such file" if isinstance(error, FileNotFoundError) else first_problem(error)
-            yield Arrival(one.label, one.name, PagecutError(f"{one.label}: {cause}"))
-        except PagecutError as error:
-            yield Arrival(one.label, one.name, error)
+        with self._lock:
+            fetcher = self._fetcher = self._fetcher or Fetcher(self._options)
+        response = fetcher.get(url, lambda kind: not kind or is_html(kind))
+        page.html, page.content_type = response.body, response.headers.get("content-type", "")
+        page.url = page.base = without_secrets(response.url)
+        if response.status >= 300:
+            page.obstacle = f"the server answered {response.status} {response.reason}".strip()
+            if response.status not in _FOR_BROWSERS:
+                raise PagecutError(page.obstacle)
+        elif page.content_type and not is_html(page.content_type):
+            raise PagecutError(f"is {page.content_type.partition(';')[0]!r}, not a web page")
+        elif not page.content_type and kind_of(page.html) != "html":
+            raise PagecutError("is not a web page")
 
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
-        if self._fetcher:
-            self._fetcher.close()
+        with self._lock:
+            fetcher, self._fetcher = self._fetcher, None
+        if fetcher:
+            fetcher.close()
 
 
 def is_one_page(named: list[str]) -> bool:
     """Whether the arguments are one page by their form, and not a collection that happens to hold one."""
-    if len(named) > 1 or os.path.isdir(named[0]) or named[0].lower().endswith(_WARC):
+    if len(named) > 1 or os.path.isdir(named[0]) or is_archive(Path(named[0])):
         return False
     return not os.path.isfile(named[0]) or kind_of(Path(named[0])) is not None
-
-
-def _listed(named: list[Named]) -> tuple[list[Input], list[Path]]:
-    """The inputs, and the folders that were named: the roots of saved sites."""
-    texts = [os.fspath(one) for one in named if not isinstance(one, bytes)]
-    folders = [Path(text) for text in texts if os.path.isdir(text)]
-    opened = []
-    for text in texts:
-        found = Path(text).rglob("*.warc*") if os.path.isdir(text) else ()
-        archives = sorted(str(path) for path in found if path.name.endswith(_WARC))
-        opened += archives
-        if not archives or any(SUFFIXES.get(path.suffix) == "html" for path in Path(text).rglob("*")):
-            opened.append(text)
-    # A saved site's pictures are not its pages.
-    inputs = [
-        one
-        for one in expand(opened)
-        if not (isinstance(one.source, Path) and SUFFIXES.get(one.source.suffix.lower()) == "image")
-    ]
-    given = (one for one in named if isinstance(one, bytes))
-    inputs += [Input(html, f"html-{number}") for number, html in enumerate(given, 1)]
-    if named and not inputs:
-        raise PagecutError(f"{texts[0]}: this folder holds no HTML, MHTML or WARC file")
-    return inputs, [folder.resolve() for folder in folders]
-
-
-def _file(path: Path, name: str, folders: list[Path]) -> RawPage:
-    if path.is_dir():
-        saved = saved_page_in(path)
-        if not saved or SUFFIXES[saved.suffix] == "image":
-            return RawPage(name, path, obstacle="a capture has no HTML")
-        path = saved
-    with path.open("rb") as file:
-        content = read_limited(file, name)
-    if not path.is_file():  # a pipe can be read only once
-        return _saved(content, content, name)
-    real = path.resolve()
-    page = _saved(content, path, name)
-    page.base = page.base or real.as_uri()
-    page.folder = next((folder for folder in folders if real.is_relative_to(folder)), real.parent)
-    return page
-
-
-def _saved(content: bytes, place: Path | bytes, name: str) -> RawPage:
-    kind = kind_of(place)
-    if kind not in ("html", "mhtml"):
-        raise PagecutError(f"{name}: is not HTML, MHTML or WARC")
-    page = RawPage(name, place, content, url=origin_of(content))
-    if kind == "mhtml":
-        archive = email.message_from_bytes(content.removeprefix(b"\xef\xbb\xbf").lstrip())
-        part = next((part for part in archive.walk() if part.get_content_type() == "text/html"), None)
-        if part is None or not isinstance(html := part.get_payload(decode=True), bytes):
-            raise PagecutError(f"{name}: this MHTML file holds no page")
-        page.html, page.content_type, page.base = html, str(part["content-type"]), page.url
-    return page
-
-
-def _archived(path: Path, one: Input, taken: set[str]) -> Iterator[Arrival]:
-    from .warc import Archive
-
-    for page in Archive(path, one.label).pages():
-        name = stem = expand([page.url])[0].name if isinstance(page, RawPage) else one.name
-        number = 1
-        while name.casefold() in taken:
-            number += 1
-            name = f"{stem}-{number}"
-        taken.add(name.casefold())
-        yield Arrival(one.label, name, page)

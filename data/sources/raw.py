@@ -1,17 +1,18 @@
 """A page before it is parsed or rendered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
-from urllib.parse import urlsplit
+from typing import BinaryIO, Literal
 
-from ..errors import PagecutError
-from .addresses import as_url
+from ..errors import PagecutError, first_problem
+from .addresses import as_url, host_of
 
 MAX_BYTES = 50_000_000  # of one page's HTML, after any decompression
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
+Kind = Literal["html", "mhtml", "image", "capture"]
 Replay = Callable[[str], tuple[str, bytes] | None]  # from a URL to its content type and body
 
 
@@ -26,30 +27,35 @@ class RawPage:
     folder: Path | None = None  # of a saved site
     replay: Replay | None = None  # of an archived site
     obstacle: str = ""  # why there is no HTML to apply a rule to
+    kind: Kind = "html"
 
 
-def read_limited(stream: BinaryIO, name: str) -> bytes:
-    content = stream.read(MAX_BYTES + 1)
-    if len(content) > MAX_BYTES:
-        raise PagecutError(f"{name}: is larger than the limit of {MAX_BYTES // 10**6} MB")
+@contextmanager
+def about(name: str) -> Iterator[None]:
+    """Start the message of whatever goes wrong with the input's name."""
+    try:
+        yield
+    except OSError as error:
+        cause = "no such file" if isinstance(error, FileNotFoundError) else first_problem(error)
+        raise PagecutError(f"{name}: {cause}") from error
+    except PagecutError as error:
+        if str(error).startswith(f"{name}: "):
+            raise
+        raise PagecutError(f"{name}: {error}") from error
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise PagecutError(f"is larger than the limit of {MAX_BYTES // 10**6} MB")
+
+
+def read_limited(stream: BinaryIO) -> bytes:
+    check_size(len(content := stream.read(MAX_BYTES + 1)))
     return content
 
 
 def is_html(content_type: str) -> bool:
     return content_type.partition(";")[0].strip().lower() in HTML_TYPES
-
-
-def host_of(url: str) -> str:
-    """The site of a web address: its host without `www.`, and its port if it has one. Otherwise ""."""
-    try:
-        parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
-            return ""
-        port = f":{parts.port}" if parts.port not in (None, 80, 443) else ""
-    except ValueError:
-        return ""
-    host = parts.hostname.removeprefix("www.")
-    return (f"[{host}]" if ":" in host else host) + port
 
 
 def site_named(text: str) -> str:

@@ -2,7 +2,9 @@
 
 import zlib
 from collections.abc import Iterator
-from functools import cached_property
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urldefrag, urljoin
@@ -12,43 +14,44 @@ from warcio.archiveiterator import ArchiveIterator
 from warcio.exceptions import ArchiveLoadFailed
 
 from ..errors import PagecutError, first_problem
-from .addresses import without_secrets
-from .raw import RawPage, host_of, is_html, read_limited
+from .addresses import host_of, without_secrets
+from .raw import RawPage, about, is_html, read_limited
 
 _DAMAGE = (ArchiveLoadFailed, EOFError, zlib.error, ValueError)
 _HOPS = 5
 
 
-class Archive:
-    def __init__(self, path: Path, name: str) -> None:
-        self.path, self.name = path, name
+@dataclass(frozen=True)
+class ArchivedPage:
+    archive: Path
+    name: str  # of the archive, as it was named
+    url: str
+    offset: int
 
-    def pages(self) -> Iterator[RawPage | PagecutError]:
-        """Every HTML page that was served with status 200, or why one cannot be read."""
-        count = 0
-        try:
-            for _, url, record in self._records():
-                if _status(record) == "200" and is_html(_content_type(record)):
-                    count += 1
-                    yield self._page(url, record)
-        except _DAMAGE as error:
-            yield PagecutError(f"{self.name}: not a readable WARC file ({_problem(error)})")
-        else:
-            if not count:
-                yield PagecutError(f"{self.name}: this WARC file holds no web page")
-
-    def _page(self, url: str, record: Any) -> RawPage | PagecutError:
-        shown, kind = without_secrets(url), _content_type(record)
-        try:
-            html = _body(record, f"{self.name}: {shown}")
-        except PagecutError as error:
-            return error
+    def page(self) -> RawPage:
+        archive, shown = _opened(self.archive, self.archive.stat().st_mtime_ns), without_secrets(self.url)
+        with about(shown):
+            kind, html = archive.read(self.offset)
 
         def replay(wanted: str) -> tuple[str, bytes] | None:
             # The file may hold several versions of the page.
-            return (kind, html) if _key(wanted) == _key(shown) else self._find(wanted)
+            return (kind, html) if _key(wanted) == _key(shown) else archive.find(wanted)
 
         return RawPage(self.name, shown, html, kind, shown, shown, replay=replay)
+
+
+class Archive:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def pages(self, name: str) -> Iterator[ArchivedPage]:
+        """Every HTML page that was served with status 200."""
+        try:
+            for records, url, record in self._records():
+                if _status(record) == "200" and is_html(_content_type(record)):
+                    yield ArchivedPage(self.path, name, url, records.get_record_offset())
+        except _DAMAGE as error:
+            raise PagecutError(f"not a readable WARC file ({_problem(error)})") from error
 
     def _records(self) -> Iterator[tuple[ArchiveIterator, str, Any]]:
         with self.path.open("rb") as file:
@@ -79,19 +82,27 @@ class Archive:
             pass  # `pages` reports it
         return index
 
-    def _find(self, url: str) -> tuple[str, bytes] | None:
+    def find(self, url: str) -> tuple[str, bytes] | None:
         place: int | str | None = _key(url)
         for _ in range(_HOPS):
             place = self._index.get(place) if isinstance(place, str) else place
-        if not isinstance(place, int):
-            return None
+        with suppress(PagecutError, *_DAMAGE):
+            return self.read(place) if isinstance(place, int) else None
+
+    def read(self, offset: int) -> tuple[str, bytes]:
         with self.path.open("rb") as file:
-            file.seek(place)
-            try:
-                record = next(ArchiveIterator(file))
-                return _content_type(record), _body(record, url)
-            except (PagecutError, *_DAMAGE):
-                return None
+            file.seek(offset)
+            record = next(ArchiveIterator(file))
+            body = read_limited(record.content_stream())
+            record.raw_stream.read(64)  # what follows the last chunk
+        if record.rec_headers.get_header("WARC-Truncated") or not _is_whole(record):
+            raise PagecutError("its record is cut short")
+        return _content_type(record), body
+
+
+@lru_cache(4)
+def _opened(path: Path, changed: int) -> Archive:
+    return Archive(path)
 
 
 def _key(url: str) -> str:
@@ -109,14 +120,6 @@ def _content_type(record: Any) -> str:
 def _is_whole(record: Any) -> bool:
     """Once a record has been read, whether it was as long as it said."""
     return record.length is not None and not getattr(record.raw_stream, "limit", 0)
-
-
-def _body(record: Any, name: str) -> bytes:
-    body = read_limited(record.content_stream(), name)
-    record.raw_stream.read(64)  # what follows the last chunk
-    if record.rec_headers.get_header("WARC-Truncated") or not _is_whole(record):
-        raise PagecutError(f"{name}: its record is cut short")
-    return body
 
 
 def _problem(error: Exception) -> str:

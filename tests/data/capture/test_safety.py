@@ -11,8 +11,6 @@ from painted import FILLER, check, document, mark, mhtml, red_box, text
 from pagecut.data.capture import chromium
 from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.errors import PagecutError
-from pagecut.data.sources import gate
-from pagecut.data.sources.addresses import same_origin
 
 SECRET = document('<p style="background:#f00">The secret')
 
@@ -155,53 +153,6 @@ def test_one_page_leaves_no_state_for_the_next(loader, serve):
     loader.load(site)
     loader.load(site)
     assert [headers["Cookie"] for path, headers in site.requests if path == "/"] == [None, None]
-
-
-def test_which_addresses_are_public():
-    private = ["127.0.0.1", "10.1.2.3", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "0.0.0.0"]
-    private += [
-        "224.0.0.1",
-        "::1",
-        "::",
-        "fe80::1",
-        "fc00::1",
-        "::ffff:10.0.0.1",
-        "64:ff9b::a00:1",
-        "2002:a00:1::",
-    ]
-    assert not any(map(gate.is_public, private))
-    assert all(map(gate.is_public, ["93.184.215.14", "2600::1", "::ffff:93.184.215.14"]))
-
-
-def test_which_addresses_get_the_users_headers():
-    assert same_origin("http://a.test/x", "http://a.test:80/y") and same_origin(
-        "http://a.test", "https://a.test"
-    )
-    assert not any(
-        same_origin("https://a.test", to) for to in ("http://a.test", "https://b.a.test", "https://a.test:8")
-    )
-
-
-def test_public_addresses_go_through_the_environments_proxy(monkeypatch):
-    async def run():
-        asked = []
-
-        async def proxy(reader, writer):
-            asked.append(await reader.readuntil(b"\r\n\r\n"))
-            writer.write(b"HTTP/1.1 200 OK\r\n\r\nthrough")
-            writer.close()
-
-        async with await asyncio.start_server(proxy, "127.0.0.1", 0) as server:
-            port = server.sockets[0].getsockname()[1]
-            monkeypatch.setattr(gate, "getproxies", lambda: {"http": f"127.0.0.1:{port}"})
-            reader, writer = await gate.Gate([]).connect("localhost", port)
-            assert await reader.read() == b"through"
-            assert asked[0].startswith(f"CONNECT localhost:{port} ".encode())
-            writer.close()
-
-    monkeypatch.setattr(gate, "is_public", lambda _: True)
-    monkeypatch.setattr(gate, "proxy_bypass", lambda _: False)
-    asyncio.run(run())
 
 
 @pytest.mark.parametrize(("user", "sandbox"), [(0, False), (1000, True)])
