@@ -7,15 +7,12 @@ import secrets
 import sys
 import time
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, cast
-from unittest.mock import patch
 
 from ..data.errors import PagecutError, first_problem
-from ..export.formats import Exporter
-from ..inference.segmenter import Segmenter
-from .job import Outcome, Task, run
+from .job import Output, Task, Work, attempt
 
 _BLOCK_PAGES = 8  # at most, in one Ray task; they reach the manifest together
 _LAUNCH = 10  # seconds in which a browser starts, which a page's timeout does not count
@@ -24,14 +21,15 @@ _TRIES = 3  # actors that may die on one page before it fails
 
 def on_cluster(
     address: str,
-    tasks: list[Task],
-    options: dict[str, Any],
-    fingerprint: str,
-    exporter: Exporter,
+    start: Callable[[], Work],
     workers: int | None,
     per_host: int,
-) -> Generator[Outcome, None, None]:
-    """One outcome for each task. `options` make each actor's Segmenter, which must have `fingerprint`."""
+    timeout: float,
+    todo: Iterable[Task],
+) -> Generator[tuple[Task, Output], None, None]:
+    """Each task with its output. An actor calls `start` once, and gives a page `timeout` seconds."""
+    if not (tasks := list(todo)):
+        return
     with connected(address) as ray:
         cpus = max(int(ray.cluster_resources().get("CPU", 1)), 1)
         workers = min(workers or cpus, len(tasks))
@@ -44,13 +42,13 @@ def on_cluster(
         # Ray restarts an actor that dies and runs its blocks again. A busy cluster gives fewer actors.
         results = pages.map(
             Actor,
-            fn_constructor_args=(os.getcwd(), options, fingerprint, exporter, turns),
+            fn_constructor_args=(os.getcwd(), start, timeout + _LAUNCH, turns),
             compute=ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers),
             num_cpus=min(100 * cpus // workers, 100) / 100,  # slow sites call for more workers than CPUs
         )
         try:
             for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
-                yield from map(pickle.loads, batch["outcome"])
+                yield from map(pickle.loads, batch["output"])
         except ray.exceptions.RayError as error:
             cause = str(error).strip().rpartition("\n")[2].rpartition("PagecutError: ")[2]  # of a traceback
             raise PagecutError(f"{address}: the cluster's workers failed ({cause})") from error
@@ -62,6 +60,8 @@ def connected(address: str) -> Iterator[Any]:
     if (ray := sys.modules.get("ray")) and ray.is_initialized():
         yield ray
         return
+    from unittest.mock import patch
+
     # Below "fatal", Ray's core warns on standard error about how Ray Data itself starts actors.
     settings = {
         "RAY_USAGE_STATS_ENABLED": "0",
@@ -122,25 +122,19 @@ class Turns:
 class Actor:
     """Keeps a browser and the model warm, and takes one page at a time."""
 
-    def __init__(
-        self, folder: str, options: dict[str, Any], fingerprint: str, exporter: Exporter, turns: Any
-    ) -> None:
+    def __init__(self, folder: str, start: Callable[[], Work], seconds: float, turns: Any) -> None:
         with suppress(OSError):  # relative paths start where the driver is; URLs need no such folder
             os.chdir(folder)
-        self.segmenter, self.exporter, self.turns = Segmenter(**options), exporter, turns
-        if self.segmenter.fingerprint != fingerprint:
-            raise PagecutError("this machine has another pagecut or other weights than the driver")
+        self.work, self.seconds, self.turns = start(), seconds, turns
 
     def __call__(self, row: dict[str, Any]) -> dict[str, bytes]:
         import ray
 
         task = pickle.loads(row["task"])
-        page, seconds = (task.host, task.item.name), self.segmenter.loader.options.timeout + _LAUNCH
-        while not (tries := cast(int, ray.get(self.turns.enter.remote(*page, seconds)))):
+        page = task.host, task.item.name
+        while not (tries := cast(int, ray.get(self.turns.enter.remote(*page, self.seconds)))):
             time.sleep(0.05)
-        if tries > _TRIES:  # or Ray would retry its block for ever
-            outcome = Outcome.failure(task, f"{_TRIES} Ray workers died on this page")
-        else:
-            outcome = run(task, self.segmenter, self.exporter)
+        died = task, Output(error=f"{_TRIES} Ray workers died on this page")  # or Ray would retry for ever
+        output = died if tries > _TRIES else attempt(self.work, task)
         self.turns.leave.remote(*page, tries <= _TRIES)
-        return {"outcome": pickle.dumps(outcome)}
+        return {"output": pickle.dumps(output)}

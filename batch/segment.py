@@ -1,107 +1,81 @@
 """Segmenting many inputs into a folder."""
 
-import os
-import time
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
-from ..data.errors import PagecutError, first_problem
-from ..data.parallel import Progress, cores, no_progress
-from ..data.sources.listing import expand
-from ..export.formats import Exporter, Names
-from ..inference.segmenter import Segmenter, needs_browser
-from .job import Task, run
-from .manifest import Manifest, Record
-from .schedule import hosts_in_turn, on_threads
+from ..data.capture.options import CaptureKeywords, CaptureOptions
+from ..data.errors import PagecutError, split_keywords
+from ..data.parallel import Progress, no_progress
+from ..data.sources.listing import Input, expand
+from ..export.formats import Exporter, ExportKeywords, Names
+from ..inference.segmenter import Segmenter, SegmenterKeywords, needs_browser
+from .cluster import on_cluster
+from .job import Output, Work
+from .manifest import MANIFEST_FILE, Record
+from .runner import Batch, threads
 from .tables import table_writer
 
-Inputs = str | Path | Iterable[str | Path]  # what the command takes: pages, folders, and lists of them
+
+class BatchKeywords(SegmenterKeywords, ExportKeywords, total=False):
+    pass
 
 
 def segment_batch(
-    inputs: Inputs,
+    inputs: str | Path | Iterable[str | Path],
     output: str | Path,
     formats: Names = "json",
     *,
-    roles: Names | None = None,
-    min_importance: int | None = None,
     table: str | None = None,
     workers: int | None = None,
     per_host: int = 2,
     reuse: bool = False,
     ray: str | None = None,
     progress: Progress = no_progress,
-    **options: Any,
+    **options: Unpack[BatchKeywords],
 ) -> list[Record]:
     """Segment `inputs` into the folder `output` as `pagecut segment -o` does, and give each page's record.
 
     A bad page fails alone; only a file that cannot be written ends the run, and the same call resumes it.
-    Other keywords are those of `Segmenter`.
+    Other keywords are those of `Segmenter` and `Exporter`.
     """
-    if per_host < 1 or (workers is not None and workers < 1):
-        raise PagecutError("workers and per host must be at least 1")
+    own, exporting, capture = split_keywords(options, SegmenterKeywords, ExportKeywords, CaptureKeywords)
     if ray and options.get("device", "cpu") != "cpu":
         raise PagecutError("--ray works on the cluster's CPUs, so it takes no --device")
-    started = time.time()
-    exporter = Exporter(output, formats, roles, min_importance)
+    exporter = Exporter(output, formats, **exporting)
     write_table = table_writer(table or "jsonl") if table or ray else None
     if write_table:  # a table is made of the JSON files
-        exporter = Exporter(output, ("json", *exporter.formats), exporter.filter.roles, min_importance)
-    manifest = Manifest(exporter.folder)
-    names = [os.fspath(name) for name in ([inputs] if isinstance(inputs, str | Path) else inputs)]
-    items = expand(names, exporter.wrote)  # a folder of inputs may hold a run's overlays and viewers
-    warm = not ray and not manifest.records and any(needs_browser(item.source) for item in items[:100])
+        exporter = Exporter(output, ("json", *exporter.formats), **exporting)
+    named, capture = [inputs] if isinstance(inputs, str | Path) else inputs, CaptureOptions(**capture)
+    items = expand(named, exporter.wrote, options=capture)
+    fresh = not ray and not (exporter.folder / MANIFEST_FILE).exists()
+    own.setdefault("warm", fresh and any(map(needs_browser, items[:100])))
 
-    with Segmenter(**{"warm": warm, **options}) as segmenter:
+    with Segmenter(**own) as segmenter:
         fingerprint = segmenter.fingerprint
-        settings = (
-            f"{fingerprint} {sorted(exporter.formats)} {sorted(exporter.filter.roles)} {min_importance}"
-        )
-        tasks = [Task.of(item, settings) for item in progress(items, "Checking", len(items))]
-        todo = hosts_in_turn([task for task in tasks if not manifest.keep(task.item.name, task.key, reuse)])
-        with _writing(manifest.path):
-            manifest.rewrite(manifest.records.values())
-        if ray and todo:
-            from .cluster import on_cluster
-
-            outcomes = on_cluster(ray, todo, options, fingerprint, exporter, workers, per_host)
-        else:  # while one worker waits for the browser, another runs the network
-            workers = workers or min(cores() + 1, 8)
-            outcomes = on_threads(lambda task: run(task, segmenter, exporter), todo, workers, per_host)
-        with closing(outcomes):
-            for outcome in progress(outcomes, "Segmenting", len(todo)):
-                if outcome.record.status != "failed":
-                    exporter.save(outcome.record.name, outcome.files)
-                with _writing(manifest.path):
-                    manifest.add(outcome.record)
-
-    records = [manifest.records[item.name] for item in items]
-    with _writing(exporter.folder):
-        _sweep(exporter.folder, records, started)
-        if good := [record for record in records if record.status != "failed"]:
-            exporter.finish(record.name for record in good)
-            if write_table:
-                write_table(exporter.folder, good)
-        for task, record in zip(tasks, records, strict=True):
-            record.expired = record.status != "failed" and not task.frozen
-        manifest.rewrite(records)
+        pool = threads(partial(_segment, segmenter, exporter), workers, per_host)
+        if ray:
+            start = partial(_start, own, fingerprint, exporter)
+            pool = partial(on_cluster, ray, start, workers, per_host, capture.timeout)
+        batch = Batch(exporter.folder, f"{fingerprint} {exporter.settings}", reuse)
+        records = batch.run(items, pool, progress, "Segmenting", exporter.save)
+    if good := [record for record in records if record.status != "failed"]:
+        exporter.finish(record.name for record in good)
+        if write_table:
+            write_table(exporter.folder, good)
+    batch.end()
     return records
 
 
-def _sweep(folder: Path, records: list[Record], before: float) -> None:
-    """Remove the files that a killed run was in the middle of writing."""
-    for place in {folder, *((folder / file).parent for record in records for file in record.files)}:
-        for path in place.glob(f".{'[0-9a-f]' * 32}.partial"):
-            with suppress(FileNotFoundError):  # another run is at work here
-                if path.stat().st_mtime < before:
-                    path.unlink()
+def _segment(segmenter: Segmenter, exporter: Exporter, item: Input) -> Output:
+    result = segmenter.segment(item)
+    return Output(exporter.files(item.name, result), result.warnings)
 
 
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PagecutError(f"{path}: cannot write ({first_problem(error)})") from error
+def _start(options: SegmenterKeywords, fingerprint: str, exporter: Exporter) -> Work:
+    """The same work, on a machine of a cluster."""
+    segmenter = Segmenter(**options)
+    if segmenter.fingerprint != fingerprint:
+        raise PagecutError("this machine has another pagecut or other weights than the driver")
+    return partial(_segment, segmenter, exporter)

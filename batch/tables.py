@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..data.errors import PagecutError
-from ..data.files import write_atomic
+from ..data.files import write_files
 from .manifest import Record
 
 ROWS = 1000  # to a file
@@ -21,8 +21,7 @@ def table_writer(kind: str) -> Callable[[Path, list[Record]], None]:
         stale = set(folder.glob(f"pages-{'[0-9]' * 5}.{kind}"))
         for number, start in enumerate(range(0, len(records), ROWS)):
             lines = [(folder / _result(record)).read_bytes() for record in records[start : start + ROWS]]
-            write_atomic(path := folder / f"pages-{number:05}.{kind}", encode(lines))
-            stale.discard(path)
+            stale -= {*write_files(folder, {f"pages-{number:05}.{kind}": encode(lines)})}
         for path in stale:
             path.unlink()
 

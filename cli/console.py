@@ -2,10 +2,19 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import typer
+
+if TYPE_CHECKING:
+    from ..batch.manifest import Record
 
 T = TypeVar("T")
+SOME_FAILED = 3  # exit status; 1 is for a run in which nothing worked, 2 for wrong usage
+_REASONS_SHOWN, _SOURCES_SHOWN = 20, 5
 
 
 def say(message: str) -> None:
@@ -35,3 +44,36 @@ def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bar:
         yield from bar.track(items, total=total, description=description)
+
+
+def report(run: "Callable[[], list[Record]]", folder: Path) -> None:
+    """Run a batch, say how it went, and exit with its status if a page failed."""
+    from ..batch.manifest import MANIFEST_FILE
+
+    try:
+        records = run()
+    except KeyboardInterrupt:
+        say("pagecut: interrupted; the same command goes on from here")
+        raise
+    sources: dict[str, list[str]] = {}  # by reason, the failures first
+    for record in sorted(records, key=lambda record: record.status):
+        if record.reason:
+            sources.setdefault(record.reason, []).append(record.source)
+    lines = []
+    for reason, named in sources.items():
+        if len(named) > _SOURCES_SHOWN:  # such as a missing browser
+            named = [f"{named[0]} and {len(named) - 1} more"]
+        lines += [f"{source}: {reason}" for source in named]
+    if len(lines) > _REASONS_SHOWN:
+        lines[_REASONS_SHOWN:] = [f"and {len(lines) - _REASONS_SHOWN} more"]
+    for line in lines:
+        say(f"pagecut: {line}")
+    counts = Counter(record.status for record in records)
+    if len(records) > 1 or not counts["failed"]:
+        reused = sum(record.reused for record in records)
+        tally = ", ".join(f"{counts[status]} {status}" for status in ("done", "partial", "failed"))
+        say(
+            tally + f" ({reused} kept from an earlier run)" * bool(reused) + f"; see {folder / MANIFEST_FILE}"
+        )
+    if counts["failed"]:
+        raise typer.Exit(1 if counts["failed"] == len(records) else SOME_FAILED)

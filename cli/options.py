@@ -1,41 +1,92 @@
-"""The arguments and options of every command that opens pages. Each is a field of `CaptureOptions`."""
+"""The options that several commands share, in groups. Each is the Python keyword of the same name."""
 
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, TypeVar
 
-import typer
+from typer import Argument, Option
+
+from ..export.names import FORMATS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 Inputs = Annotated[
     list[str],
-    typer.Argument(
+    Argument(
         metavar="INPUT...",
         help="URLs, HTML or MHTML files, screenshots, capture folders, folders of these, "
         "text files that list them, or - for standard input.",
         show_default=False,
     ),
 ]
-Width = Annotated[int, typer.Option("--width", help="Width of the browser window; try 390 for a phone.")]
-Offline = Annotated[bool, typer.Option("--offline", help="Make no request at all: saved pages only.")]
-Scale = Annotated[
-    float | None,
-    typer.Option(
-        "--scale", help="A bare screenshot's pixels to one CSS pixel (2 for retina). Default: inferred."
-    ),
+Formats = Annotated[
+    str, Option("--format", "-f", metavar="NAMES", help=f"One or more, with commas: {', '.join(FORMATS)}.")
 ]
-Timeout = Annotated[float, typer.Option("--timeout", help="Seconds that one page may take in the browser.")]
-MaxHeight = Annotated[
-    int | None,
-    typer.Option("--max-height", help="Keep this many pixels of a page, and follow endless scroll this far."),
-]
-StorageState = Annotated[
-    Path | None,
-    typer.Option("--storage-state", help="Playwright's storage state file, for pages behind a login."),
-]
-Headers = Annotated[
-    list[str] | None,
-    typer.Option("--header", "-H", help="'Name: value', sent to the page's own origin only. Repeatable."),
-]
-AllowHosts = Annotated[
-    list[str] | None,
-    typer.Option("--allow-host", help="A private HOST or HOST:PORT that pages may reach. Repeatable."),
-]
+
+
+class Exporting:
+    roles: Annotated[str | None, Option(help="Export only these roles of block or region, with commas.")]
+    min_importance: Annotated[
+        int | None, Option(help="Export only blocks this important: 1 noise, 2 useful, 3 main content.")
+    ]
+
+
+class Segmenting:
+    method: Annotated[str, Option(help="network, or a classic: vips, block-fusion, xy-cut, dom.")] = "network"
+    granularity: Annotated[float, Option(help="From 0, a few coarse blocks, to 1, single paragraphs.")] = 0.5
+    weights: Annotated[Path | None, Option(help="A weights folder made by `pagecut train`.")]
+    device: Annotated[str, Option(help="Where the network runs: cpu, cuda, cuda:N or auto.")] = "cpu"
+
+
+class Running:
+    workers: Annotated[int | None, Option(min=1, help="Pages at a time. Default: cores + 1, up to 8.")]
+    per_host: Annotated[int, Option(min=1, help="Pages at a time from one host.")] = 2
+    reuse: Annotated[bool, Option("--reuse", help="Keep the URLs that an earlier run finished.")] = False
+
+
+class Capturing:
+    width: Annotated[int, Option(help="Width of the browser window; try 390 for a phone.")] = 1366
+    offline: Annotated[bool, Option("--offline", help="Make no request at all: saved pages only.")] = False
+    scale: Annotated[
+        float | None,
+        Option(help="A bare screenshot's pixels to one CSS pixel (2 for retina). Default: inferred."),
+    ]
+    timeout: Annotated[float, Option(help="Seconds that one page may take in the browser.")] = 60
+    max_height: Annotated[
+        int | None, Option(help="Keep this many pixels of a page, and follow endless scroll this far.")
+    ]
+    storage_state: Annotated[Path | None, Option(help="Playwright's storage state file, for a login.")]
+    headers: Annotated[
+        list[str] | None,
+        Option("--header", "-H", help="'Name: value', sent to the page's own origin only. Repeatable."),
+    ]
+    allow_hosts: Annotated[
+        list[str] | None,
+        Option("--allow-host", help="A private HOST or HOST:PORT that pages may reach. Repeatable."),
+    ]
+
+
+def takes(*groups: type, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
+    """Give a command the options of `groups` as its `**options`. One without a default has None."""
+
+    def extend(command: Any) -> Any:
+        *own, _ = signature(command).parameters.values()
+        for group in groups:
+            own += [
+                Parameter(name, Parameter.KEYWORD_ONLY, default=getattr(group, name, None), annotation=kind)
+                for name, kind in group.__annotations__.items()
+                if name not in without
+            ]
+        command.__signature__ = Signature(own)
+        command.__annotations__ = {parameter.name: parameter.annotation for parameter in own}
+        return command
+
+    return extend
+
+
+def values_of(options: dict[str, Any], *groups: type) -> dict[str, Any]:
+    return {name: options[name] for group in groups for name in group.__annotations__ if name in options}
+
+
+Width, Offline, _, Timeout, _, StorageState, Headers, AllowHosts = Capturing.__annotations__.values()

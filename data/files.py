@@ -1,7 +1,25 @@
-"""Writing a file so that a killed process never leaves half of one."""
+"""Reading JSON files, and writing files so that a killed process never leaves half of one."""
 
+import hashlib
 import uuid
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from .errors import PagecutError, first_problem
+
+Files = Mapping[str, str | bytes]  # each file's content, by its path from a folder
+Model = TypeVar("Model")
+
+
+def read_json(path: Path, model: type[Model], kind: str) -> Model:
+    try:
+        return TypeAdapter(model).validate_json(path.read_text("utf-8-sig"))
+    except (OSError, UnicodeError, ValidationError) as error:
+        raise PagecutError(f"{path}: not {kind} ({first_problem(error)})") from error
 
 
 def write_atomic(path: Path, content: bytes | str) -> None:
@@ -13,3 +31,23 @@ def write_atomic(path: Path, content: bytes | str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_files(folder: Path, files: Files) -> list[Path]:
+    for name, content in files.items():
+        with writing(folder / name):
+            write_atomic(folder / name, content)
+    return [folder / name for name in files]
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PagecutError(f"{path}: cannot write ({first_problem(error)})") from error
+
+
+def digest(parts: Iterable[bytes | str]) -> str:
+    hashes = (hashlib.sha256(part.encode() if isinstance(part, str) else part).digest() for part in parts)
+    return hashlib.sha256(b"".join(hashes)).hexdigest()[:32]

@@ -1,13 +1,14 @@
 """Writing a segmentation in any format: as one stream, or as the files of a batch."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
+from typing import TypedDict, Unpack
 
-from ..data.errors import PagecutError, first_problem
-from ..data.files import write_atomic
+from ..data.errors import PagecutError, split_keywords
+from ..data.files import Files, write_files
 from ..data.segmentation import Segmentation
 from .names import FORMAT_NAMES, FORMATS
 from .selection import Filter, Selection, split_names
@@ -18,16 +19,21 @@ _LIKE_A_PAGE = re.compile(
 )
 
 
-def render(
-    segmentation: Segmentation, format: str, roles: Names | None = None, min_importance: int | None = None
-) -> str | bytes:
+class ExportKeywords(TypedDict, total=False):
+    roles: Names | None
+    min_importance: int | None
+
+
+def render(segmentation: Segmentation, format: str, **options: Unpack[ExportKeywords]) -> str | bytes:
     """One page in one format: bytes for an image, otherwise text.
 
     `roles` (of blocks or regions) and `min_importance` choose the blocks. Without them, `text` and
     `markdown` hold the main content and the other formats hold every block.
     """
     format = stream_format(format)
-    return _module(format).render(_select(segmentation, format, Filter(roles, min_importance)))
+    return _module(format).render(
+        _select(segmentation, format, Filter(**split_keywords(options, ExportKeywords)[0]))
+    )
 
 
 def stream_format(formats: Names) -> str:
@@ -41,16 +47,11 @@ def stream_format(formats: Names) -> str:
 class Exporter:
     """Writes pages into `folder`. It keeps no state, so threads, processes and resumed runs can share one."""
 
-    def __init__(
-        self,
-        folder: str | Path,
-        formats: Names,
-        roles: Names | None = None,
-        min_importance: int | None = None,
-    ) -> None:
+    def __init__(self, folder: str | Path, formats: Names, **options: Unpack[ExportKeywords]) -> None:
         self.folder = Path(folder)
         self.formats = _formats(formats)
-        self.filter = Filter(roles, min_importance)
+        self.filter = Filter(**split_keywords(options, ExportKeywords)[0])
+        self.settings = f"{sorted(self.formats)} {vars(self.filter)}"  # all that decides the files
         if self.folder.exists() and not self.folder.is_dir():
             raise PagecutError(f"{folder}: not a folder")
 
@@ -70,12 +71,12 @@ class Exporter:
                 files |= module.files(selection, stem)
         return files
 
-    def save(self, name: str, files: Mapping[str, str | bytes]) -> list[Path]:
+    def save(self, name: str, files: Files) -> list[Path]:
         """The second half: write a page's `files`, and remove those of an earlier run that they replace."""
         stem = self._stem(name)
         modules = [module for module in map(_module, self.formats) if hasattr(module, "earlier")]
         earlier = {path for module in modules for path in module.earlier(self.folder, stem)}
-        written = self._save(files)
+        written = write_files(self.folder, files)
         for path in earlier.difference(written):
             path.unlink(missing_ok=True)
         return written
@@ -87,7 +88,7 @@ class Exporter:
         for module in map(_module, self.formats):
             if hasattr(module, "finish"):
                 files |= module.finish(self.folder, stems)
-        return self._save(files)
+        return write_files(self.folder, files)
 
     def wrote(self, path: Path) -> bool:
         """Whether a picture or HTML file is a result of some format in this folder, and so not a page."""
@@ -110,18 +111,9 @@ class Exporter:
         )
         return name + "_" if clashes else name
 
-    def _save(self, files: Mapping[str, str | bytes]) -> list[Path]:
-        for name, content in files.items():
-            try:
-                write_atomic(self.folder / name, content)
-            except OSError as error:
-                raise PagecutError(f"{self.folder / name}: cannot write ({first_problem(error)})") from error
-        return [self.folder / name for name in files]
-
 
 def _formats(formats: Names) -> tuple[str, ...]:
-    names = split_names(formats, FORMAT_NAMES, "format")
-    if not names:
+    if not (names := split_names(formats, FORMAT_NAMES, "format")):
         raise PagecutError(f"no format was named; choose from {', '.join(FORMAT_NAMES)}")
     return names
 

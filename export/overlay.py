@@ -5,26 +5,18 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from ..data.page import Page
-from ..data.segmentation import Block, Box, Segmentation
+from ..data.segmentation import Block, Box
 from .palette import block_colour
 from .pictures import clipped, mask, png
-from .selection import Entry, Filter, Selection
+from .selection import Selection
 
 _TINT = 0.06  # how much of its colour a block's inside takes
 _EDGE = 48  # the step in brightness from one pixel to the next that counts as ink
 _SMOOTH = 3  # labels are drawn this many times too large, then shrunk
 
 
-def draw(page: Page, segmentation: Segmentation) -> np.ndarray:
-    """The screenshot with the blocks drawn on it, [height, width, 3] uint8 RGB."""
-    return _draw(page, Filter().select(segmentation).entries)
-
-
 def render(selection: Selection) -> bytes:
-    return png(_draw(selection.page, selection.entries))
-
-
-def _draw(page: Page, entries: list[Entry]) -> np.ndarray:
+    page, entries = selection.page, selection.entries
     unit = max(page.width / 1366, 0.7)  # marks grow with the page, so they survive the same shrinking
     pixels = page.screenshot.copy()
     colours = [ImageColor.getrgb(block_colour(entry.block.role, entry.number))[:3] for entry in entries]
@@ -41,7 +33,7 @@ def _draw(page: Page, entries: list[Entry]) -> np.ndarray:
         patch = Image.fromarray(pixels[top:bottom, left:right])  # not the whole page, which Pillow would copy
         patch.paste(label, (0, 0), label)
         pixels[top:bottom, left:right] = patch
-    return pixels
+    return png(pixels)
 
 
 def _frames(blocks: list[Block], margin: int, page: Page) -> list[Block]:

@@ -1,14 +1,15 @@
 """The public way to segment: any input in, a Segmentation out."""
 
 import asyncio
-import hashlib
 import json
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self, Unpack
 
-from ..data.capture.browser import CaptureOptions
-from ..data.errors import PagecutError
-from ..data.inputs import Loader, Source, load_async
+from ..data.capture.options import CaptureKeywords, CaptureOptions
+from ..data.errors import PagecutError, split_keywords
+from ..data.files import digest
+from ..data.inputs import Input, Loader, Source, load_async
 from ..data.segmentation import Segmentation
 from ..data.sources.kinds import SUFFIXES, place_of, saved_page_in
 from ..data.version import __version__
@@ -16,6 +17,14 @@ from .methods import Method, load_method
 
 if TYPE_CHECKING:
     from playwright import async_api
+
+
+class SegmenterKeywords(CaptureKeywords, total=False):
+    method: str
+    granularity: float
+    weights: str | Path | None
+    device: str
+    warm: bool
 
 
 class Segmenter:
@@ -34,8 +43,9 @@ class Segmenter:
         device: str = "cpu",
         *,
         warm: bool = False,
-        **capture: Any,
+        **capture: Unpack[CaptureKeywords],
     ) -> None:
+        split_keywords(capture, SegmenterKeywords)
         if not 0 <= granularity <= 1:
             raise PagecutError(f"granularity must be from 0 to 1, not {granularity}")
         self.granularity = float(granularity)
@@ -64,22 +74,17 @@ class Segmenter:
     @property
     def fingerprint(self) -> str:
         """A digest of all that decides a result, apart from the page."""
-        options = vars(self.loader.options)
-        # The command gives 60.0 where a program gives 60, and a Path where it gives a string.
-        told = {
-            name: float(value) if type(value) is int else value for name, value in options.items() if value
-        }
-        settings = json.dumps([__version__, self._name, self.granularity, told], default=str)
-        digest = hashlib.sha256(settings.encode())
-        if isinstance(login := options["storage_state"], str | Path):
-            digest.update(Path(login).read_bytes())
+        parts: list[str | bytes] = [
+            capture_fingerprint(self.loader.options),
+            self._name,
+            str(self.granularity),
+        ]
         if self._name == "network":
             from ..model.runtime import DENSE_FILE, HEAD_FILE, gpu_of, weights_folder
 
-            digest.update(b"cpu" if gpu_of(self._device) is None else b"gpu")
-            for file in (DENSE_FILE, HEAD_FILE):
-                digest.update((weights_folder(self._weights) / file).read_bytes())
-        return digest.hexdigest()
+            parts.append("cpu" if gpu_of(self._device) is None else "gpu")
+            parts += [(weights_folder(self._weights) / file).read_bytes() for file in (DENSE_FILE, HEAD_FILE)]
+        return digest(parts)
 
     def close(self) -> None:
         self.loader.close()
@@ -91,26 +96,39 @@ class Segmenter:
         self.close()
 
 
+def capture_fingerprint(options: CaptureOptions) -> str:
+    """A digest of all that decides a capture, apart from the page."""
+    # The command gives 60.0 where a program gives 60, and a Path where it gives a string.
+    told = {
+        name: float(value) if type(value) is int else value for name, value in vars(options).items() if value
+    }
+    login = Path(options.storage_state).read_bytes() if isinstance(options.storage_state, str | Path) else b""
+    return digest([__version__, json.dumps(told, default=str), login])
+
+
 def needs_browser(source: object) -> bool:
     """Whether `source` looks like a page to render. Nothing is read, and a wrong guess costs only time."""
-    try:
+    source = source.source if isinstance(source, Input) else source
+    with suppress(PagecutError, OSError):  # loading the page will report it
         place = place_of(source) if isinstance(source, str | Path) else None
         if isinstance(place, Path) and place.is_dir():
             place = saved_page_in(place)
         if isinstance(place, Path):
             return SUFFIXES.get(place.suffix.lower()) in ("html", "mhtml") and place.is_file()
-    except (PagecutError, OSError):  # loading the page will report it
-        return False
-    return place is not None
+        return place is not None
+    return False
 
 
-def segment(source: Source, **options: Any) -> Segmentation:
+def segment(source: Source, **options: Unpack[SegmenterKeywords]) -> Segmentation:
     """Segment one page. The options are those of `Segmenter`."""
-    with Segmenter(**{"warm": needs_browser(source), **options}) as segmenter:
+    options.setdefault("warm", needs_browser(source))
+    with Segmenter(**options) as segmenter:
         return segmenter.segment(source)
 
 
-async def segment_async(source: "Source | async_api.Page", **options: Any) -> Segmentation:
+async def segment_async(
+    source: "Source | async_api.Page", **options: Unpack[SegmenterKeywords]
+) -> Segmentation:
     """`segment` for async code, such as an open page of Playwright's async API."""
     segmenter = await asyncio.to_thread(Segmenter, **options)
     try:

@@ -3,20 +3,17 @@
 from collections.abc import Hashable, Iterable
 from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import shapely
-from pydantic import TypeAdapter, ValidationError
 from shapely.geometry.base import BaseGeometry
 
 from ..blocks import region_of
-from ..errors import PagecutError, first_problem
+from ..errors import PagecutError
 from ..images import read_image
 from ..page import Page
 from ..segmentation import BLOCK_ROLES, REGION_ROLES, Block, Segmentation
 from ..shapes import block_from_shape
-
-Content = TypeVar("Content")
 
 
 class Drawn(NamedTuple):
@@ -30,16 +27,10 @@ class Drawn(NamedTuple):
 
 
 class AnnotationFile:
-    """A JSON file of annotations, whose images lie in or under its folder."""
+    """A file of annotations, whose images lie in or under its folder."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-
-    def read(self, model: type[Content], kind: str) -> Content:
-        try:
-            return TypeAdapter(model).validate_json(self.path.read_bytes())
-        except (OSError, ValidationError) as error:
-            raise PagecutError(f"{self.path}: not a readable {kind} ({first_problem(error)})") from error
 
     def page(self, *names: str) -> Page:
         """The image at the first of `names` that exists: by its path, or failing that by its file name."""

@@ -10,6 +10,7 @@ from pydantic import BaseModel, FiniteFloat
 from shapely.geometry.base import BaseGeometry
 
 from ..errors import PagecutError
+from ..files import read_json
 from ..page import Page
 from ..segmentation import Segmentation
 from .annotations import AnnotationFile, Drawn, ring_shape, segmentation_of
@@ -32,7 +33,7 @@ class _Runs(BaseModel):
     counts: str | list[int]
 
 
-class _Annotation(BaseModel):
+class _Instance(BaseModel):
     image_id: int | str
     category_id: int
     bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] = (0, 0, 0, 0)  # x, y, width, height
@@ -46,15 +47,15 @@ class _Annotation(BaseModel):
 class _Dataset(BaseModel):
     images: list[_Image]
     categories: list[_Category]
-    annotations: list[_Annotation]
+    annotations: list[_Instance]
 
 
 def read_coco(path: str | Path) -> Iterator[tuple[Page, Segmentation]]:
     """Each image of a COCO file with its blocks. A category's name is the block's role."""
     file = AnnotationFile(path)
-    dataset = file.read(_Dataset, "COCO file")
+    dataset = read_json(file.path, _Dataset, "a readable COCO file")
     roles = {category.id: category.name for category in dataset.categories}
-    by_image: dict[int | str, list[_Annotation]] = {}
+    by_image: dict[int | str, list[_Instance]] = {}
     for annotation in dataset.annotations:
         by_image.setdefault(annotation.image_id, []).append(annotation)
     for image in dataset.images:
@@ -68,7 +69,7 @@ def read_coco(path: str | Path) -> Iterator[tuple[Page, Segmentation]]:
         yield page, segmentation_of(page, drawn)
 
 
-def _shape(annotation: _Annotation, page: Page) -> BaseGeometry:
+def _shape(annotation: _Instance, page: Page) -> BaseGeometry:
     if isinstance(annotation.segmentation, _Runs):
         return _shape_of_runs(annotation.segmentation.counts, page)
     if annotation.segmentation:

@@ -12,6 +12,7 @@ from shapely.affinity import rotate
 from shapely.geometry.base import BaseGeometry
 
 from ..errors import PagecutError
+from ..files import read_json
 from ..page import Page
 from ..segmentation import REGION_ROLES, Segmentation
 from .annotations import AnnotationFile, Drawn, ring_shape, segmentation_of
@@ -48,7 +49,7 @@ class _Annotation(BaseModel):
     updated_at: str | None = None
 
 
-class _Task(BaseModel):
+class _Picture(BaseModel):
     data: dict[str, Any]
     annotations: list[_Annotation] = []
 
@@ -56,7 +57,7 @@ class _Task(BaseModel):
 def read_label_studio(path: str | Path) -> Iterator[tuple[Page, Segmentation]]:
     """Each annotated image with its latest annotation. Predictions and skipped tasks are left out."""
     file = AnnotationFile(path)
-    tasks = file.read(list[_Task], "Label Studio export")
+    tasks = read_json(file.path, list[_Picture], "a readable Label Studio export")
     latest = [(task, results) for task in tasks if (results := _latest(task))]
     if not latest:
         raise PagecutError(f"{path}: no task has a submitted annotation")
@@ -66,7 +67,7 @@ def read_label_studio(path: str | Path) -> Iterator[tuple[Page, Segmentation]]:
         yield page, segmentation_of(page, _blocks(results, page))
 
 
-def _latest(task: _Task) -> list[_Result]:
+def _latest(task: _Picture) -> list[_Result]:
     submitted = [annotation for annotation in task.annotations if not annotation.was_cancelled]
     return max(reversed(submitted), key=lambda one: one.updated_at or "").result if submitted else []
 

@@ -1,13 +1,14 @@
 """Labelled pages: a folder with `labels.json` beside a saved page or a capture."""
 
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import BaseModel, ValidationError, field_validator
+from pydantic import AfterValidator, BaseModel
 
 from ..blocks import block_from_box, block_from_nodes, region_of
-from ..errors import PagecutError, first_problem
+from ..errors import PagecutError
+from ..files import read_json
 from ..locators import xpath_step, xpath_steps
 from ..nodes import Nodes
 from ..page import Page
@@ -16,23 +17,21 @@ from ..segmentation import BLOCK_ROLES, REGION_ROLES, Block, Segmentation
 LABELS_FILE = "labels.json"
 
 
-def _known(role: str | None, roles: tuple[str, ...]) -> str | None:
-    if role is not None and role not in roles:
-        raise ValueError(f"{role!r} is not one of {', '.join(roles)}")
-    return role
+def _one_of(roles: tuple[str, ...]) -> AfterValidator:
+    def check(role: str) -> str:
+        if role not in roles:
+            raise ValueError(f"{role!r} is not one of {', '.join(roles)}")
+        return role
+
+    return AfterValidator(check)
 
 
 class LabelledBlock(BaseModel):
-    role: str | None = None
+    role: Annotated[str, _one_of(BLOCK_ROLES)] | None = None
     source_role: str | None = None  # a data set's own name for the block's type
     importance: Literal[1, 2, 3] | None = None
     nodes: list[str]  # the label itself: paths in the page's light DOM
     box: tuple[float, float, float, float] | None = None  # as recorded; fonts move it
-
-    @field_validator("role")
-    @classmethod
-    def _role(cls, role: str | None) -> str | None:
-        return _known(role, BLOCK_ROLES)
 
     def rows(self, nodes: Nodes) -> list[int]:
         """The rows of this block's nodes that are shown in a capture."""
@@ -41,14 +40,9 @@ class LabelledBlock(BaseModel):
 
 
 class LabelledRegion(BaseModel):
-    role: str | None = None
+    role: Annotated[str, _one_of(REGION_ROLES)] | None = None
     source_role: str | None = None
     blocks: list[LabelledBlock]
-
-    @field_validator("role")
-    @classmethod
-    def _role(cls, role: str | None) -> str | None:
-        return _known(role, REGION_ROLES)
 
 
 class Labels(BaseModel):
@@ -61,11 +55,7 @@ class Labels(BaseModel):
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        path = folder / LABELS_FILE
-        try:
-            return cls.model_validate_json(path.read_bytes())
-        except (OSError, ValidationError) as error:
-            raise PagecutError(f"{path}: not readable labels ({first_problem(error)})") from error
+        return read_json(folder / LABELS_FILE, cls, "readable labels")
 
     def on(self, page: Page) -> Segmentation:
         """The true segmentation of a capture of the labelled page, with boxes derived from its nodes."""

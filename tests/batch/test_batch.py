@@ -2,13 +2,14 @@ import json
 import os
 import shutil
 from functools import partial
+from pathlib import Path
 
 import onnx
 import pyarrow.parquet as pq
 import pytest
 from batches import article, contents, manifest, screenshot, screenshots
 
-from pagecut import PagecutError, Segmentation, segment, segment_batch
+from pagecut import PagecutError, Segmentation, Segmenter, segment, segment_batch
 from pagecut.batch import tables
 from pagecut.batch.job import Task
 from pagecut.data.sources.listing import Input
@@ -92,6 +93,25 @@ def test_other_options_redo_the_work(tmp_path, change):
     shot = screenshot(tmp_path / "a.png")
     batch(shot, tmp_path / "out")
     assert redone(batch(shot, tmp_path / "out", **change)) == ["a"]
+
+
+@pytest.mark.parametrize(
+    "call", [Segmenter, partial(segment, "a.png"), partial(segment_batch, "a.png", "out")]
+)
+def test_an_unknown_keyword_is_named_beside_the_known_ones(call):
+    with pytest.raises(PagecutError, match=r"no option is called 'widht'; choose from .*method.*width"):
+        call(widht=390)
+
+
+def test_a_run_of_the_first_release_is_resumed(tmp_path, monkeypatch):
+    shutil.copytree(Path(__file__).parents[1] / "stored/v1/batch", tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+    before = manifest(tmp_path / "results")
+    screenshot(tmp_path / "late.png")
+    records = batch(["b.png", "late.png"], "results", "json,coco")
+    assert [(record.name, record.status) for record in records] == [("b", "done"), ("late", "done")]
+    assert manifest(tmp_path / "results")["a"] == before["a"]
+    assert sorted(path.stem for path in tmp_path.glob("results/*.json")) == ["a", "b", "coco", "late"]
 
 
 def test_weights_count_by_their_content(tmp_path):

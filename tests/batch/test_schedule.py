@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from pagecut.batch.job import Task
-from pagecut.batch.schedule import hosts_in_turn, on_threads
+from pagecut.batch.runner import hosts_in_turn
+from pagecut.data.parallel import in_parallel
 from pagecut.data.sources.listing import Input
 
 
@@ -28,14 +29,14 @@ def test_each_page_runs_once_within_both_limits(seed):
         running.remove(task.host)
         return task
 
-    assert Counter(on_threads(work, tasks, workers, per_host)) == Counter(tasks)
+    assert Counter(in_parallel(work, tasks, workers, per_host)) == Counter(tasks)
     assert max(hosts.total() for hosts in seen) <= workers
     assert max(hosts[host] for hosts in seen for host in "abc") <= per_host
 
 
 def test_files_use_every_worker():
     together = threading.Barrier(4, timeout=30)
-    assert sorted(on_threads(lambda _: together.wait(), tasks_at([""] * 4), 4, 1)) == [0, 1, 2, 3]
+    assert sorted(in_parallel(lambda _: together.wait(), tasks_at([""] * 4), 4, 1)) == [0, 1, 2, 3]
 
 
 def test_a_slow_host_holds_up_no_other():
@@ -46,12 +47,12 @@ def test_a_slow_host_holds_up_no_other():
             other_done.set()
         return other_done.wait(30)
 
-    assert all(on_threads(work, tasks_at(["slow"] * 5 + ["other"]), 2, 1))
+    assert all(in_parallel(work, tasks_at(["slow"] * 5 + ["other"]), 2, 1))
 
 
 def test_a_stopped_run_starts_no_more_pages():
     started = []
-    outcomes = on_threads(started.append, tasks_at([""] * 20), 1, 1)
+    outcomes = in_parallel(started.append, tasks_at([""] * 20), 1, 1)
     next(outcomes)
     outcomes.close()
     assert len(started) == 1

@@ -86,15 +86,16 @@ def test_a_page_without_blocks_is_written(loader, format):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["pdf"], "no format is called 'pdf'"),
-        ([[]], "no format was named"),
-        (["json", ["menu"]], "no role is called 'menu'"),
-        (["json", None, 4], "must be 1, 2 or 3"),
+        ({"formats": "pdf"}, "no format is called 'pdf'"),
+        ({"formats": []}, "no format was named"),
+        ({"roles": ["menu"]}, "no role is called 'menu'"),
+        ({"min_importance": 4}, "must be 1, 2 or 3"),
+        ({"importance": 3}, "no option is called 'importance'; choose from .*min_importance"),
     ],
 )
 def test_bad_arguments_are_refused_at_once(tmp_path, arguments, message):
     with pytest.raises(PagecutError, match=message):
-        Exporter(tmp_path, *arguments)
+        Exporter(tmp_path, **{"formats": "json", **arguments})
 
 
 @pytest.mark.parametrize("format", ["crops", "coco", "label-studio", "json,text"])

@@ -9,16 +9,19 @@ from export_pages import bare, pixels_in, random_shapes
 from PIL import Image, ImageColor
 
 from pagecut.export.formats import Exporter, render
-from pagecut.export.overlay import draw
 from pagecut.export.palette import ROLE_COLOURS
 
 RING = shapely.box(20, 40, 180, 150) - shapely.box(60, 80, 140, 120)
 
 
+def overlay(result):
+    return np.array(Image.open(BytesIO(render(result, "overlay"))))
+
+
 def test_the_overlay_outlines_a_shape_and_leaves_its_hole():
     result = bare([RING], role="text", importance=3)
     before = result.page.screenshot.copy()
-    after = draw(result.page, result)
+    after = overlay(result)
     colour = ImageColor.getrgb(ROLE_COLOURS["text"])
     assert (after[152, 20:180] == colour).all() and (after[80:120, 59] == colour).all()
     assert (after[80:120, 60:140] == before[80:120, 60:140]).all() and (after[153:] == before[153:]).all()
@@ -29,7 +32,7 @@ def test_the_overlay_outlines_a_shape_and_leaves_its_hole():
 
 def test_the_overlay_takes_blocks_without_roles_and_beyond_the_page():
     result = bare([shapely.box(-9, -9, 50, 50), shapely.box(150, 100, 900, 900), shapely.box(70, 70, 71, 71)])
-    after = draw(result.page, result)
+    after = overlay(result)
     assert after.shape == (160, 200, 3)
     assert (after[52, 30:50] == after[52, 49]).all() and (after[52, 49] != after[159, 199]).any()
 
@@ -39,7 +42,7 @@ def test_lines_and_labels_hide_no_ink_where_there_is_room():
     pixels, colour = result.page.screenshot, ImageColor.getrgb(ROLE_COLOURS["text"])
     pixels[:] = 255
     pixels[36:54, 10:80:2] = pixels[66:114, 10:190:2] = 0
-    after = draw(result.page, result)
+    after = overlay(result)
     assert after[(pixels == 0).all(axis=2)].max() < 20
     assert (after[58:62, 100] == colour).all()  # blocks that touch each keep a line
 
