@@ -135,7 +135,7 @@ globalThis.pagecut = (() => {
   let scroller;
   let watched;
   return {
-    facts() {
+    info() {
       const refresh = document.querySelector("meta[http-equiv=refresh i]")?.content ?? "";
       return {
         url: location.href,

@@ -170,6 +170,3 @@ class LivePage:
     def _on_end(self, request: Request) -> None:
         self._pending.pop(request, None)
         self._last_traffic = monotonic()
-
-
-Visit = LivePage

@@ -26,7 +26,7 @@ async def set_window(session: CDPSession, width: int, height: int = WINDOW_HEIGH
 
 async def document_info(script: InjectedScript) -> dict[str, Any]:
     """The address, title and state of a document, if it is one that can be captured."""
-    info = await script.call("facts")
+    info = await script.call("info")
     if info["type"] == "application/pdf":
         raise CaptureError("it is a PDF, not a web page")
     if info["elements"] > MAX_NODES:

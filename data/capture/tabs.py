@@ -20,11 +20,11 @@ from ..sources.policy import AddressPolicy
 from ..sources.saved import html_stand_in
 from ..sources.socks import BrowserProxy
 from .chromium import PROXY_HOST, launch
-from .live import Visit
+from .injected import InjectedScript
+from .live import LivePage
 from .options import CaptureOptions
 from .record import record, set_window
-from .recording import Recording, Refusal
-from .world import World
+from .recording import CaptureError, Recording
 
 _TAB_USES = 40  # archives shown in one tab before it is replaced, which keeps memory flat
 _CLOSING = 10  # seconds
@@ -101,11 +101,11 @@ class Tabs:
                     await window.tab.context.route(re.compile("^file:"), guard)
                 elif headers := options.header_values():
                     await _send_headers(window.session, url, headers)
-                visit = Visit(window.tab, window.session, options)
-                recording = await _unless_crashed(window.tab, visit.capture(url))
+                page = LivePage(window.tab, window.session, options)
+                recording = await _unless_crashed(window.tab, page.capture(url))
             except Error as error:
                 if cause := proxy.explain(error.message):
-                    raise Refusal(f"cannot be reached ({cause})") from error
+                    raise CaptureError(f"cannot be reached ({cause})") from error
                 raise
             finally:
                 await window.close()
@@ -129,12 +129,12 @@ async def _show_archive(window: _Window, path: Path, options: CaptureOptions) ->
     await set_window(window.session, options.width)
     # The query makes this no reload, after which Chromium may never finish a screenshot.
     await window.tab.goto(f"{path.as_uri()}?{window.uses}", timeout=0)
-    world = await World.enter(window.session)
-    if (await world.call("facts"))["blank"]:  # which is all that Chromium says of a broken one
-        raise Refusal("not a readable MHTML archive; it may be cut short")
-    while await world.call("loadingFonts"):
+    script = await InjectedScript.enter(window.session)
+    if (await script.call("info"))["blank"]:  # which is all that Chromium says of a broken one
+        raise CaptureError("not a readable MHTML archive; it may be cut short")
+    while await script.call("loadingFonts"):
         await asyncio.sleep(0.01)
-    return await record(window.tab, world, options, live=False)
+    return await record(window.tab, script, options, live=False)
 
 
 async def _unless_crashed(tab: Tab, work: Coroutine[Any, Any, Recording]) -> Recording:
@@ -144,7 +144,7 @@ async def _unless_crashed(tab: Tab, work: Coroutine[Any, Any, Recording]) -> Rec
     try:
         await asyncio.wait([task, crash], return_when=asyncio.FIRST_COMPLETED)
         if not task.done():
-            raise Refusal("it crashed the browser's renderer")
+            raise CaptureError("it crashed the browser's renderer")
         return task.result()
     finally:
         task.cancel()

@@ -1,1 +1,0 @@
-from .injected import InjectedScript as World  # noqa: F401
