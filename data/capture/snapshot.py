@@ -9,7 +9,7 @@ from ..boxes import intersection, sizes
 from ..limits import MAX_DEPTH, MAX_NODES
 from ..nodes import TEXT, Nodes
 from ..tree import Tree
-from .recording import Recording, Refusal
+from .recording import CaptureError, Recording
 from .structure import Structure
 from .styles import BORDERS, EFFECTS, STYLES, clip_hides, clip_path_hides, number, rgba
 
@@ -59,12 +59,12 @@ def read_nodes(recording: Recording) -> Nodes:
     structure = Structure(recording)
     columns = structure.columns
     if not columns["parent"]:
-        raise Refusal("the document is empty")
+        raise CaptureError("the document is empty")
     tree = Tree(np.array(columns["parent"]))
     if len(tree) > MAX_NODES:
-        raise Refusal(f"{len(tree):,} nodes are more than the limit of {MAX_NODES:,}")
+        raise CaptureError(f"{len(tree):,} nodes are more than the limit of {MAX_NODES:,}")
     if tree.depth.max() > MAX_DEPTH:
-        raise Refusal(f"{tree.depth.max():,} levels of nesting are more than the limit of {MAX_DEPTH:,}")
+        raise CaptureError(f"{tree.depth.max():,} levels of nesting are more than the limit of {MAX_DEPTH:,}")
     layout = _Layout(structure, recording.window_width)
     style = layout.style
     tag = np.array(columns["tag"], object)
