@@ -28,11 +28,10 @@ def command(
         import cv2
 
         from ..data.files import write_atomic
-        from ..training.bundle import Bundle, prepare
+        from ..training.bundle import Bundle, prepare, readable
         from ..training.config import Config
         from ..training.crops import Crops
         from ..training.pictures import draw_batch
-        from ..training.run import readable
 
         config = Config.load(recipe, overrides or ())
         bundle = (

@@ -53,7 +53,8 @@ class View:
         return planes
 
 
-PLANES = 4 + len(DOM_CHANNELS)
+PLANE_NAMES = ("red", "green", "blue", "edges", *DOM_CHANNELS)
+PLANES = len(PLANE_NAMES)
 
 
 def _rasterize(nodes: Nodes, step: float, height: int, width: int) -> np.ndarray:

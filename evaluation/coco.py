@@ -8,7 +8,7 @@ from typing import Any
 from ..data.errors import PagecutError
 from ..data.segmentation import Segmentation
 from ..export.coco import dataset, record
-from .dataset import Outcome
+from .dataset import PageScores
 
 try:
     from pycocotools.coco import COCO
@@ -17,7 +17,7 @@ except ImportError as error:
     raise PagecutError("COCO average precision needs pycocotools: pip install pycocotools") from error
 
 
-def average_precision(outcomes: Sequence[Outcome]) -> dict[str, float]:
+def average_precision(outcomes: Sequence[PageScores]) -> dict[str, float]:
     """`ap` over IoU 0.5 to 0.95 and `ap50`, ignoring roles; `ap_by_role` too if both sides have roles."""
     sides = [outcome.true for outcome in outcomes], [outcome.predicted for outcome in outcomes]
     most = max(len(segmentation.blocks) for side in sides for segmentation in side)

@@ -13,9 +13,9 @@ from ..data.page import Page
 from ..data.segmentation import Segmentation
 from ..inference.methods import METHODS, load_method
 from .files import Stored
-from .truth import Example, Truth
+from .truth import TruePage, Truth
 
-Contender = Callable[[Truth, Example], Segmentation]
+Contender = Callable[[Truth, TruePage], Segmentation]
 # Names of methods, in a list or with commas between, or functions by label.
 Methods = str | Iterable[str] | Mapping[str, Callable[[Page], Segmentation]]
 
@@ -42,7 +42,7 @@ def contenders(
     return found
 
 
-def _called(function: Callable[[Page], Segmentation], _: Truth, example: Example) -> Segmentation:
+def _called(function: Callable[[Page], Segmentation], _: Truth, example: TruePage) -> Segmentation:
     return function(example.page())
 
 
@@ -54,7 +54,7 @@ def running(method: str, weights: str | Path | None = None, device: str = "cpu")
         )
     segment, granularity = load_method(parts["name"], weights, device), float(parts["granularity"] or 0.5)
 
-    def run(_: Truth, example: Example) -> Segmentation:
+    def run(_: Truth, example: TruePage) -> Segmentation:
         page = example.page()
         return segment(replace(page, nodes=None) if parts["bare"] else page, granularity)
 
@@ -73,7 +73,7 @@ class Saved:
             raise PagecutError(f"{path}: no such file or folder")
         self.path, self.pattern = path, pattern
 
-    def __call__(self, truth: Truth, example: Example) -> Segmentation:
+    def __call__(self, truth: Truth, example: TruePage) -> Segmentation:
         file = self._file(truth)
         if file.name == LABELS_FILE:
             return Labels.load(file.parent).on(example.page())

@@ -10,13 +10,13 @@ from ..data.parallel import Progress, cores, in_parallel, no_progress
 from ..data.segmentation import Segmentation
 from .contenders import Contender, Saved
 from .scores import TOLERANCE, Scorer
-from .truth import Example, Truth
+from .truth import TruePage, Truth
 
 _MOST_WORKERS = 8
 
 
 @dataclass
-class Outcome:
+class PageScores:
     """One contender on one page. Where it failed, it is scored as if it had found no block."""
 
     page: Truth
@@ -34,7 +34,7 @@ def score_pages(
     elements: Sequence[str] | None = None,
     tolerance: float | None = None,
     progress: Progress = no_progress,
-) -> tuple[dict[str, list[Outcome]], list[str]]:
+) -> tuple[dict[str, list[PageScores]], list[str]]:
     """Each contender's outcomes, and for each page whose truth could not be used, the reason.
 
     By default a labelled page gets the headline's elements and tolerance, and any other truth is scored by
@@ -42,7 +42,7 @@ def score_pages(
     """
     timed = not all(isinstance(contender, Saved) for contender in contenders.values())
 
-    def score(truth: Truth) -> tuple[Truth, list[Outcome] | str]:
+    def score(truth: Truth) -> tuple[Truth, list[PageScores] | str]:
         try:
             example = truth.load(loader)
             kinds, usual = (None, TOLERANCE) if truth.is_labelled else (example.elements.kinds, 0)
@@ -52,7 +52,7 @@ def score_pages(
             # This reads the edges too, so that no contender takes the blame for a broken picture.
             true = _bare(example.truth)
             nothing = true.model_copy(update={"regions": []})
-            failure = Outcome(truth, scorer.score(nothing), nothing, true)
+            failure = PageScores(truth, scorer.score(nothing), nothing, true)
             if timed:
                 example.page()
         except PagecutError as error:
@@ -69,7 +69,7 @@ def score_pages(
     return dict(zip(contenders, map(list, zip(*scored, strict=True)), strict=True)), skipped
 
 
-def _attempt(contender: Contender, example: Example, scorer: Scorer, failure: Outcome) -> Outcome:
+def _attempt(contender: Contender, example: TruePage, scorer: Scorer, failure: PageScores) -> PageScores:
     try:
         start = time.perf_counter()
         predicted = contender(failure.page, example)

@@ -13,7 +13,7 @@ from ..data.errors import PagecutError
 from ..data.files import write_atomic
 from ..data.inputs import Loader
 from ..export.pictures import jpeg
-from .dataset import Outcome
+from .dataset import PageScores
 from .elements import KINDS
 from .files import offline_loader
 from .matching import match, trimmed_boxes
@@ -37,7 +37,7 @@ def write_report(
     path: Path,
     title: str,
     summaries: Mapping[str, Summary],
-    outcomes: Mapping[str, Sequence[Outcome]],
+    outcomes: Mapping[str, Sequence[PageScores]],
     skipped: Sequence[str],
 ) -> None:
     """The worst pages are loaded again, as an evaluation keeps no screenshots."""
@@ -65,7 +65,7 @@ def write_report(
     write_atomic(path, templates.get_template("report.html.jinja").render(facts, pictures=pictures.values()))
 
 
-def _merit(outcome: Outcome) -> float:
+def _merit(outcome: PageScores) -> float:
     """The headline BCubed, or else the mean F1 of the kinds that were counted."""
     found = [outcome.scores[kind] for kind in KINDS if kind in outcome.scores]
     return outcome.scores.get("bcubed", sum(found) / max(len(found), 1))
@@ -86,7 +86,7 @@ def _picture(number: int, truth: Truth, loader: Loader) -> _Picture:
     return _Picture(number, b64encode(jpeg(small, 70)).decode(), example.elements.content)
 
 
-def _shown(outcome: Outcome, picture: _Picture) -> dict[str, Any]:
+def _shown(outcome: PageScores, picture: _Picture) -> dict[str, Any]:
     """A page's two sides: the name of each, its blocks, and which of them found a match."""
     sides = {"Predicted": outcome.predicted, "Truth": outcome.true}
     pairs = match(*(trimmed_boxes(side, picture.content) for side in sides.values()))

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..data.errors import PagecutError
 from ..data.parallel import Progress, no_progress
 from .contenders import Methods, contenders
-from .dataset import Outcome, score_pages
+from .dataset import PageScores, score_pages
 from .elements import kinds_in
 from .files import offline_loader
 from .summary import Summary, markdown, summarize, tables
@@ -21,7 +21,7 @@ class Evaluation:
 
     truth: Path
     summaries: dict[str, Summary] = field(repr=False)  # as `pagecut evaluate --json` prints them
-    outcomes: dict[str, list[Outcome]] = field(repr=False)  # of the same pages for every label
+    outcomes: dict[str, list[PageScores]] = field(repr=False)  # of the same pages for every label
     skipped: list[str]  # for each page that was left out, why its truth could not be used
 
     @property

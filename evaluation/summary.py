@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .bcubed import f1
-from .dataset import Outcome
+from .dataset import PageScores
 from .elements import KINDS
 
 Summary = dict[str, Any]
@@ -22,7 +22,7 @@ def interval(values: Sequence[float]) -> list[float]:
     return np.percentile(means, [2.5, 97.5]).tolist()
 
 
-def summarize(outcomes: Sequence[Outcome], pages: bool = False) -> Summary:
+def summarize(outcomes: Sequence[PageScores], pages: bool = False) -> Summary:
     """One contender's figures, as `evaluate --json` prints them; with `pages`, also those of each page.
 
     `f1` is the mean of the pages' F1, and `f_star` the harmonic mean of the mean precision and recall.

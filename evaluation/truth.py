@@ -17,7 +17,7 @@ from .elements import Elements
 from .files import Stored, load_labelled, load_page
 
 
-class Example(NamedTuple):
+class TruePage(NamedTuple):
     truth: Segmentation
     elements: Elements
     page: Callable[[], Page]  # scoring a file against a Webis folder never needs it
@@ -40,14 +40,14 @@ class Truth:
     def is_labelled(self) -> bool:
         return self.file.name == LABELS_FILE
 
-    def load(self, loader: Loader) -> Example:
+    def load(self, loader: Loader) -> TruePage:
         if self.is_labelled:
             page, truth = load_labelled(self.folder, loader, self.page)
-            return Example(truth, Elements.of(page), lambda: page)
+            return TruePage(truth, Elements.of(page), lambda: page)
         stored = Stored.read(self.file, self.pattern)
         truth = stored.only("--truth-name")
         load = cache(lambda: load_page(self.page or self.folder, truth.width, loader))
-        return Example(truth, stored.elements(loader, self.page), load)
+        return TruePage(truth, stored.elements(loader, self.page), load)
 
 
 def truth_file(path: Path) -> Path | None:

@@ -10,8 +10,8 @@ from ..data.nodes import TEXT, Nodes
 from ..data.overlays import overlaid
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region
-from ..model.features import nodes as features
-from ..model.features.nodes import OUTWARD, unsquash
+from ..model.columns import Named
+from ..model.outputs import OUTWARD, unsquash
 from ..model.trees.skeleton import DomSkeleton, Skeleton
 from .decode import Group
 from .shapes import carve, reading_order
@@ -21,9 +21,9 @@ _SPECK = 2500  # square CSS pixels; a wordless group smaller than this is droppe
 Part = TypeVar("Part", Block, Region)
 
 
-def align(page: Page, skeleton: Skeleton, output: np.ndarray, groups: list[Group]) -> list[Region]:
+def align(page: Page, skeleton: Skeleton, output: Named, groups: list[Group]) -> list[Region]:
     """The regions of the page, each with its blocks, in reading order."""
-    padded = skeleton.content + unsquash(output[:, features.PADDING]) * OUTWARD
+    padded = skeleton.content + unsquash(output["padding"]) * OUTWARD
     content = np.array([union(skeleton.content[group.members]) for group in groups])
     expected = np.array([union(padded[group.members]) for group in groups])
     if not isinstance(skeleton, DomSkeleton):
@@ -33,18 +33,19 @@ def align(page: Page, skeleton: Skeleton, output: np.ndarray, groups: list[Group
     if isinstance(skeleton, DomSkeleton) and page.nodes is not None:
         above = overlaid(page.nodes)[skeleton.inner]  # the labelled pages hold too few dialogs to learn from
     for group, box, size in zip(groups, expected, areas(content), strict=True):
-        verdict = group.verdict
         facts = {
-            "role": BLOCK_ROLES[verdict[features.ROLE].argmax()],
-            "importance": int(verdict[features.IMPORTANCE].argmax()) + 1,
+            "role": BLOCK_ROLES[group.classes["role"]],
+            "importance": group.classes["importance"] + 1,
             "score": round(group.score, 3),
         }
         if isinstance(skeleton, DomSkeleton) and page.nodes is not None:
-            block = block_from_nodes(page.nodes, _rows(page.nodes, skeleton, group.members, box), **facts)
+            rows = _rows(page.nodes, skeleton, group.members, box)
+            block = block_from_nodes(page.nodes, rows, **facts)
+            has_words = any(page.nodes.characters[row : page.nodes.tree.end[row]].any() for row in rows)
         else:
-            block = block_from_box(box, **facts)
-        if block.text or size > _SPECK or verdict[features.KEEP] > 0:
-            region = REGION_ROLES[verdict[features.REGION].argmax()]
+            block, has_words = block_from_box(box, **facts), False
+        if has_words or size > _SPECK or group.is_content:
+            region = REGION_ROLES[group.classes["region"]]
             placed.append(("overlay" if above[group.members].all() else region, block))
     nodes = page.nodes
     return _regions(

@@ -7,38 +7,39 @@ import numpy as np
 
 from ..data.boxes import areas, iou
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES
-from ..model.features import nodes as features
+from ..model.columns import Named
+from ..model.declaration import Thresholds
 from ..model.maps import sigmoid, softmax
-from ..model.trees.skeleton import DomSkeleton, Skeleton
+from ..model.outputs import CLASSES
+from ..model.trees.skeleton import Skeleton
 
 _SWING = 16.0  # how far the ends of the granularity scale move a logit
 _CARD = 160_000  # square CSS pixels; the finest setting leaves a node of this size whole
 _RUNNING = [BLOCK_ROLES.index(role) for role in ("text", "comments")]
-# Logits, chosen by the mean score on the dev pages. The last parts the cards of a page of the finer style.
-_COHESION, _RELUCTANCE, _FINER = 5.0, 0.5, 7.0
-# The head is too sure of itself. Platt scaling, fitted on the modern dev pages, with a DOM and without.
-_CALIBRATION = {True: (0.40, 0.38), False: (0.43, -0.12)}
 
 
 @dataclass(frozen=True)
 class Group:
     members: list[int]  # consecutive siblings of the skeleton
     score: float
-    verdict: np.ndarray  # [OUTPUTS] the members' mean output
+    classes: dict[str, int]  # the index of its role, importance and region
+    is_content: bool
 
 
-def decode(skeleton: Skeleton, output: np.ndarray, granularity: float = 0.5) -> list[Group]:
-    """Walk down from the root, splitting nodes and cutting between children. `output` is [N, OUTPUTS]."""
-    cut, split = (logits.tolist() for logits in _at_granularity(skeleton, output, granularity))
+def decode(
+    skeleton: Skeleton, output: Named, thresholds: Thresholds, granularity: float = 0.5
+) -> list[Group]:
+    """Walk down from the root, splitting nodes and cutting between children."""
+    logits = _at_granularity(skeleton, output, *_with_priors(skeleton, output, thresholds), granularity)
+    cut, split = (values.tolist() for values in logits)
     children, weight = skeleton.tree.children, np.sqrt(areas(skeleton.content)) + 1
-    slope, offset = _CALIBRATION[isinstance(skeleton, DomSkeleton)]
     groups = []
 
     def add(members: list[int], evidence: list[float]) -> None:
-        share = weight[members] / weight[members].sum()
-        chance = float(sigmoid(np.array(evidence)).prod().clip(0.001, 0.999))
-        score = sigmoid(slope * np.log(chance / (1 - chance)) + offset)
-        groups.append(Group(members, float(score), share @ output[members]))
+        probability = float(sigmoid(np.array(evidence)).prod().clip(0.001, 0.999))
+        score = sigmoid(thresholds.slope * np.log(probability / (1 - probability)) + thresholds.offset)
+        classes = {name: int((weight[members] @ output[name][members]).argmax()) for name in CLASSES}
+        groups.append(Group(members, float(score), classes, weight[members] @ output["keep"][members] > 0))
 
     # Each entry is a node that stands apart from its siblings, with the logit that it does.
     pending = [(0, np.inf)]
@@ -66,14 +67,14 @@ def decode(skeleton: Skeleton, output: np.ndarray, granularity: float = 0.5) -> 
 
 
 def _at_granularity(
-    skeleton: Skeleton, output: np.ndarray, granularity: float
+    skeleton: Skeleton, output: Named, cut: np.ndarray, split: np.ndarray, granularity: float
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The cut and split logits, pulled towards whole regions below 0.5 and towards single items above."""
-    cut, split = (logits.clip(-12, 12) for logits in _with_priors(skeleton, output))
+    """The logits, pulled towards whole regions below 0.5 and towards single items above."""
+    cut, split = cut.clip(-12, 12), split.clip(-12, 12)
     tree, pull = skeleton.tree, _SWING * (2 * granularity - 1)
     if pull < 0:
         pull *= 0.45 + 0.55 * (pull / _SWING) ** 4  # or the blocks of a region would all join at once
-        share = _of_leaves(skeleton, np.eye(len(REGION_ROLES))[output[:, features.REGION].argmax(1)])
+        share = _of_leaves(skeleton, np.eye(len(REGION_ROLES))[output["region"].argmax(1)])
         pure, region = share.max(1) > 0.97, share.argmax(1)
         same = pure & pure[tree.previous] & (region == region[tree.previous])
         return cut + pull * same, split + pull * pure
@@ -82,24 +83,22 @@ def _at_granularity(
     return cut + pull * (large[tree.parent] & clear), split + pull * large
 
 
-def _with_priors(skeleton: Skeleton, output: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _with_priors(skeleton: Skeleton, output: Named, thresholds: Thresholds) -> tuple[np.ndarray, np.ndarray]:
     """The cut and split logits, leaning against cuts in running text."""
     tree = skeleton.tree
-    running = _of_leaves(skeleton, softmax(output[:, features.ROLE])[:, _RUNNING])
+    running = _of_leaves(skeleton, softmax(output["role"])[:, _RUNNING])
     both, whole = (running * running[tree.previous]).sum(1), (running**4).sum(1)
-    cut, split = output[:, features.CUT] - _COHESION * both, output[:, features.SPLIT] - _COHESION * whole
-    if not isinstance(skeleton, DomSkeleton):  # ink offers many more places to cut wrongly
-        return cut - _RELUCTANCE, split - _RELUCTANCE
-    finer = _FINER * sigmoid(output[:, features.STYLE]) * (areas(skeleton.content) > _CARD)
-    cut, split = cut + finer[tree.parent] * (1 - both), split + finer * (1 - whole)
+    finer = thresholds.finer * sigmoid(output["style"]) * (areas(skeleton.content) > _CARD)
+    cut = output["cut"] - thresholds.reluctance - thresholds.cohesion * both + finer[tree.parent] * (1 - both)
+    split = output["split"] - thresholds.reluctance - thresholds.cohesion * whole + finer * (1 - whole)
     # A node is split if anything under it is, so it hears the surest of its descendants.
-    parts = np.maximum(np.where(skeleton.is_leaf, -np.inf, split), np.where(tree.previous < 0, -np.inf, cut))
+    parts = np.maximum(np.where(tree.is_leaf, -np.inf, split), np.where(tree.previous < 0, -np.inf, cut))
     surest = split.copy()
     np.maximum.at(surest, tree.parent[1:], tree.gather(parts, np.maximum)[1:])
-    return cut, (split + surest) / 2
+    return cut, split + thresholds.rise * (surest - split)
 
 
 def _of_leaves(skeleton: Skeleton, values: np.ndarray) -> np.ndarray:
     """The mean of `values` [N, C] over the leaves under each node, weighted by their size."""
-    weight = ((np.sqrt(areas(skeleton.content)) + 1) * skeleton.is_leaf)[:, None]
+    weight = ((np.sqrt(areas(skeleton.content)) + 1) * skeleton.tree.is_leaf)[:, None]
     return skeleton.tree.total(values * weight) / skeleton.tree.total(weight)

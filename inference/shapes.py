@@ -25,7 +25,7 @@ def carve(blocks: list[Block]) -> list[Block]:
             if rest.is_empty:
                 heir = blocks[overlap.argmax()]
                 heir.nodes = heir.nodes + block.nodes
-                heir.text = "\n".join(filter(None, (heir.text, block.text)))
+                heir.text = "\n\n".join(filter(None, (heir.text, block.text)))
                 continue
             block.polygon, block.box = rings(rest), whole_pixels(np.array(rest.bounds))
         kept[index] = True

@@ -55,8 +55,8 @@ class DenseNet(nn.Module):
                 nn.Sequential(Context(width, 3), Context(width, 3)),
             ]
         )
-        self.fine = nn.Conv2d(widths[0], MAPS, 1)
-        self.coarse = nn.Conv2d(widths[1], MAPS, 1)
+        self.fine = nn.Conv2d(widths[0], MAPS.count, 1)
+        self.coarse = nn.Conv2d(widths[1], MAPS.count, 1)
 
     def forward(self, planes: Tensor, place: Tensor) -> Tensor:
         """`planes` [B, h, w, PLANES] uint8 and `place` [B, 3], from `maps.window`, to [B, MAPS, h/4, w/4]."""

@@ -15,50 +15,47 @@ from torch import Tensor, nn
 from torch.export import Dim
 
 from ..data.channels import PLANES
-from ..data.errors import PagecutError
 from ..data.files import write_atomic
 from ..data.tree import Tree
-from .features.nodes import FEATURES, TOKEN_SLOTS, links
+from .declaration import Declaration
+from .features.indices import TOKEN_SLOTS, links
 from .maps import MULTIPLE
 from .runtime import DENSE_FILE, HEAD_FILE, WEIGHTS_VERSION, load_networks
+from .transfer import transfer
 
 _HALF = ".half"
 
 
 def export_weights(
-    folder: Path, dense: nn.Module, head: nn.Module, vocabulary: np.ndarray, recipe: str
+    folder: Path, dense: nn.Module, head: nn.Module, declaration: Declaration, recipe: str
 ) -> None:
     """Write both networks, each with the `recipe` that made it."""
     facts = {"pagecut_weights": WEIGHTS_VERSION, "recipe": recipe}
     view = torch.zeros(2, 4 * MULTIPLE, 3 * MULTIPLE, PLANES, dtype=torch.uint8), torch.ones(2, 3)
     size = {0: Dim.DYNAMIC, 1: MULTIPLE * Dim("rows", min=2), 2: MULTIPLE * Dim("columns", min=2)}
     tree = torch.from_numpy(links(Tree(np.array([-1, 0, 0]))))
-    nodes = torch.zeros(3, FEATURES), torch.zeros(3, TOKEN_SLOTS, dtype=torch.int64), tree
+    nodes = (
+        torch.zeros(3, sum(declaration.features.values())),
+        torch.zeros(3, TOKEN_SLOTS, dtype=torch.int64),
+        tree,
+    )
     files = {
         DENSE_FILE: _graph(dense, view, (size, {0: Dim.DYNAMIC}), facts),
         HEAD_FILE: _graph(
-            head, nodes, ({0: Dim.DYNAMIC},) * 3, facts | {"vocabulary": " ".join(map(str, vocabulary))}
+            head, nodes, ({0: Dim.DYNAMIC},) * 3, facts | {"declaration": declaration.model_dump_json()}
         ),
     }
     for name, content in files.items():
         write_atomic(folder / name, content)
 
 
-def import_weights(path: Path, module: nn.Module) -> None:
-    """Fill `module` from an exported file, which keeps every weight under its torch name."""
+def import_weights(path: Path, module: nn.Module, declaration: Declaration) -> None:
+    """Fill `module` with what fits of an exported file, which keeps every weight under its torch name."""
     stored = {
         tensor.name.removesuffix(_HALF): torch.from_numpy(numpy_helper.to_array(tensor).copy())
         for tensor in onnx.load(path).graph.initializer
     }
-    state = module.state_dict()
-    for name, value in state.items():
-        if value.is_floating_point():
-            if name not in stored or stored[name].shape != value.shape:
-                raise PagecutError(
-                    f"{path}: these weights are of another architecture than the recipe's ({name})"
-                )
-            state[name] = stored[name]
-    module.load_state_dict(state)
+    transfer(stored, load_networks(path).declaration, module, declaration, path)
 
 
 def recipe_of(folder: Path) -> dict[str, Any]:

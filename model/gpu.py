@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import onnx
 import onnxruntime
-from onnx import TensorProto, helper
+from onnxruntime.transformers.float16 import convert_float_to_float16
 
 _ROWS = 256  # view pixels; pages share a batch if their heights round up to the same multiple of this
 _PIXELS = 8_000_000  # view pixels in one batch: about 22 pages of 1366 x 4000
@@ -20,27 +20,14 @@ def in_half_precision(path: Path) -> bytes:
 
     What is computed from the inputs alone stays float32: float16 cannot count the rows of a long page.
     """
-    model = onnx.shape_inference.infer_shapes(_fused(path))
-    graph = model.graph
-    types = {value.name: value.type.tensor_type.elem_type for value in (*graph.input, *graph.value_info)}
-    types |= {tensor.name: tensor.data_type for tensor in graph.initializer}
-    halves: dict[str, str] = {}  # the name of a tensor's float16 form
-    born_half: set[str] = set()
-    nodes = []
-    for node in graph.node:
-        if node.op_type == "Conv" or born_half.intersection(node.input):
-            for index, name in enumerate(node.input[:1] if node.op_type == "Resize" else node.input):
-                if types.get(name) == TensorProto.FLOAT and name not in born_half:
-                    if name not in halves:
-                        halves[name] = f"{name}.float16"
-                        nodes.append(helper.make_node("Cast", [name], [halves[name]], to=TensorProto.FLOAT16))
-                    node.input[index] = halves[name]
-            born_half.update(name for name in node.output if types.get(name) == TensorProto.FLOAT)
-        nodes.append(node)
-    del graph.node[:], graph.value_info[:]
-    graph.node.extend(nodes)
-    graph.output[0].type.tensor_type.elem_type = TensorProto.FLOAT16
-    return model.SerializeToString()
+    model = _fused(path)
+    halves, whole = set(), []
+    for node in model.graph.node:
+        if node.op_type == "Conv" or halves.intersection(node.input):
+            halves.update(node.output)
+        else:
+            whole.append(node.name)
+    return convert_float_to_float16(model, keep_io_types=True, node_block_list=whole).SerializeToString()
 
 
 def _fused(path: Path) -> onnx.ModelProto:

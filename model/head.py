@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from .features.nodes import FEATURES, OUTPUTS
+from .declaration import Declaration
 
 _ROOT, _RELATIVES = 6, 7  # the columns of `links` end with the root and the subtree's end
 
@@ -39,39 +39,42 @@ class TreeLayer(nn.Module):
 
 
 class Member(nn.Module):
-    def __init__(self, vocabulary: int, width: int, layers: int, dropout: float) -> None:
+    def __init__(self, declared: Declaration, width: int, layers: int, dropout: float) -> None:
         super().__init__()
-        self.tokens = nn.Embedding(vocabulary + 1, width // 2, padding_idx=0)
+        features, outputs = sum(declared.features.values()), sum(declared.outputs.values())
+        self.tokens = nn.Embedding(len(declared.vocabulary) + 1, width // 2, padding_idx=0)
         with torch.no_grad():
             self.tokens.weight *= 0.05
         self.read = nn.Sequential(
-            nn.Linear(FEATURES + width // 2, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+            nn.Linear(features + width // 2, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
         self.layers = nn.ModuleList(TreeLayer(width, dropout) for _ in range(layers))
         self.style = nn.Sequential(nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, 1))
-        self.accent = nn.Parameter(torch.zeros(width))
+        self.style_shift = nn.Parameter(torch.zeros(width))
         self.norm = nn.LayerNorm(width)
-        self.write, self.amend = (nn.Linear(width, OUTPUTS - 1) for _ in range(2))
+        self.write, self.style_write = (nn.Linear(width, outputs - 1) for _ in range(2))
 
     def forward(self, features: Tensor, tokens: Tensor, links: Tensor, style: Tensor | None) -> Tensor:
         x = self.read(torch.cat([features, self.tokens(tokens).sum(1)], 1)).float()
         # Data sets disagree on how fine a block is. Training says which a page is from; later it is guessed.
         guess = _subtree_means(self.style(x).float(), links).index_select(0, links[:, _ROOT])
         style = guess.sigmoid() if style is None else style[:, None]
-        x = x + style * self.accent
+        x = x + style * self.style_shift
         for layer in self.layers:
             x = layer(x, links)
         x = self.norm(x)
-        return torch.cat([self.write(x) + style * self.amend(x), guess], 1)
+        return torch.cat([self.write(x) + style * self.style_write(x), guess], 1)
 
 
 class NodeHead(nn.Module):
     """Several small networks side by side: with few labelled pages, their mean beats one large one."""
 
-    def __init__(self, vocabulary: int, width: int, layers: int, members: int, dropout: float = 0) -> None:
+    def __init__(
+        self, declared: Declaration, width: int, layers: int, members: int, dropout: float = 0
+    ) -> None:
         super().__init__()
-        self.members = nn.ModuleList(Member(vocabulary, width, layers, dropout) for _ in range(members))
+        self.members = nn.ModuleList(Member(declared, width, layers, dropout) for _ in range(members))
 
     def forward(self, features: Tensor, tokens: Tensor, links: Tensor, style: Tensor | None = None) -> Tensor:
-        """[N, FEATURES], [N, TOKEN_SLOTS] and [N, 8], for trees in a row, to [members, N, OUTPUTS]."""
+        """[N, features], [N, TOKEN_SLOTS] and [N, 8], for trees in a row, to [members, N, outputs]."""
         return torch.stack([member(features, tokens, links, style) for member in self.members])

@@ -1,26 +1,34 @@
 """What the convolutional network reads and writes. Nothing here needs torch."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ..data.channels import SHRINK
-from ..data.segmentation import BLOCK_ROLES, REGION_ROLES
+from .columns import Columns, Named
+from .outputs import CLASSES
 
-STRIDE = 4  # view pixels to one cell of the maps
-CELL = SHRINK * STRIDE  # CSS pixels to one cell
+STRIDE = 4  # view pixels to one cell of the maps that training makes
+CELL = SHRINK * STRIDE  # CSS pixels to one such cell
 MULTIPLE = 32  # the network's input is padded to a multiple of this
 REACH = 32  # cells; the distance to a block's side is told up to here
 _TILE, _OVERLAP = 2048, 256  # view pixels
 
-# The channels of the maps. All are logits but SIDES.
-JOINED = slice(0, 2)  # a vertical (0) or horizontal (1) cut through this cell would split a block
-CONTENT = slice(2, 7)  # the cell holds text, a link, an image, a control, a heading
-SIDES = slice(7, 11)  # log(1 + distance in cells) to the block's left, top, right and bottom
-ROLE = slice(11, 11 + len(BLOCK_ROLES))
-IMPORTANCE = slice(ROLE.stop, ROLE.stop + 3)
-REGION = slice(IMPORTANCE.stop, IMPORTANCE.stop + len(REGION_ROLES))
-MAPS = REGION.stop
+# All are logits but the sides.
+MAPS = Columns(
+    {
+        "joined": 2,  # a vertical (0) or horizontal (1) cut through this cell would split a block
+        "content": 5,  # the cell holds text, a link, an image, a control, a heading
+        "sides": 4,  # log(1 + distance in cells) to the block's left, top, right and bottom
+        **CLASSES,
+    }
+)
+
+
+class Maps(NamedTuple):
+    named: Named  # each [rows, columns, width] of probabilities; the sides stay as they are
+    cell: int  # CSS pixels
 
 
 def window(planes: np.ndarray, top: int, rows: int, columns: int) -> tuple[np.ndarray, np.ndarray]:
@@ -38,15 +46,6 @@ def round_up(size: int) -> int:
     return -(-size // MULTIPLE) * MULTIPLE
 
 
-def chances(output: np.ndarray) -> np.ndarray:
-    """A [MAPS, rows, columns] output as [rows, columns, MAPS] probabilities; SIDES stay as they are."""
-    values = output.astype(np.float32)
-    values[: CONTENT.stop] = sigmoid(values[: CONTENT.stop])
-    for part in (ROLE, IMPORTANCE, REGION):
-        values[part] = softmax(values[part], 0)
-    return np.ascontiguousarray(values.transpose(1, 2, 0))
-
-
 def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
@@ -56,14 +55,21 @@ def softmax(logits: np.ndarray, axis: int = -1) -> np.ndarray:
     return odds / odds.sum(axis, keepdims=True)
 
 
-def run_tiled(network: Callable[[np.ndarray, np.ndarray], np.ndarray], planes: np.ndarray) -> np.ndarray:
-    """The `chances` of a whole view. A tall one is run in overlapping tiles, to bound memory."""
-    height, width = planes.shape[:2]
+def run_tiled(
+    network: Callable[..., np.ndarray], planes: np.ndarray, channels: Columns = MAPS, cell: int = CELL
+) -> Maps:
+    """The maps of a whole view. A tall one is run in overlapping tiles, to bound memory."""
+    (height, width), stride = planes.shape[:2], cell // SHRINK
     parts = []
     for start in range(0, height, _TILE):
         top, stop = max(start - _OVERLAP, 0), min(start + _TILE, height)
         rows = round_up(min(stop + _OVERLAP, height) - top)
         tile, place = window(planes, top, max(rows, 2 * MULTIPLE), max(round_up(width), 2 * MULTIPLE))
         output = network(tile[None], place[None])[0]
-        parts.append(output[:, (start - top) // STRIDE : -((top - stop) // STRIDE), : -(-width // STRIDE)])
-    return chances(np.concatenate(parts, 1))
+        parts.append(output[:, (start - top) // stride : -((top - stop) // stride), : -(-width // stride)])
+    output, named = np.concatenate(parts, 1, dtype=np.float32), {}
+    for name, at in channels.items():
+        part = output[at]
+        part = softmax(part, 0) if name in CLASSES else part if name == "sides" else sigmoid(part)
+        named[name] = part.transpose(1, 2, 0)
+    return Maps(named, cell)

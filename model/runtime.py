@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports its use to its makers
@@ -11,23 +10,17 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports its use to 
 import numpy as np
 import onnxruntime
 
+from ..data.channels import PLANE_NAMES
 from ..data.errors import PagecutError, first_problem
 from ..data.parallel import cores
+from .declaration import Declaration
+from .networks import Networks
 
-WEIGHTS_VERSION = "1"
+WEIGHTS_VERSION = "2"
 SHIPPED = Path(__file__).parent / "weights"
 DENSE_FILE, HEAD_FILE = "dense.onnx", "head.onnx"
 _LARGE = 6_500_000  # bytes of input: a page of about 1366 x 6000
 _CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
-
-
-@dataclass(frozen=True)
-class Networks:
-    """The two networks as functions of arrays, so that ONNX Runtime and torch can both stand behind them."""
-
-    dense: Callable[..., np.ndarray]  # as `DenseNet.forward`
-    head: Callable[..., np.ndarray]  # as `NodeHead.forward`
-    vocabulary: np.ndarray  # sorted hashes of the tokens that the head knows
 
 
 def weights_folder(weights: str | Path | None) -> Path:
@@ -50,8 +43,14 @@ def load_networks(weights: str | Path | None = None, device: str = "cpu") -> Net
             if device != "auto":
                 raise
     head = _session(folder / HEAD_FILE, 1)  # small and full of indexing, so it stays on one CPU core
-    vocabulary = np.array(head.get_modelmeta().custom_metadata_map["vocabulary"].split(), np.uint32)
-    return Networks(dense, _function(head), vocabulary)
+    facts = head.get_modelmeta().custom_metadata_map
+    if "declaration" in facts:
+        declaration = Declaration.model_validate_json(facts["declaration"])
+    else:
+        declaration = Declaration.of_version_1(list(map(int, facts["vocabulary"].split())))
+    if tuple(declaration.planes) != PLANE_NAMES:
+        raise PagecutError(f"{folder}: these weights read other planes than this pagecut draws")
+    return Networks(dense, _function(head), declaration)
 
 
 def gpu_of(device: str) -> int | None:
@@ -90,7 +89,7 @@ def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise PagecutError(f"{path}: not readable weights ({first_problem(error)})") from error
     version = session.get_modelmeta().custom_metadata_map.get("pagecut_weights")
-    if version != WEIGHTS_VERSION:
+    if version not in ("1", WEIGHTS_VERSION):
         cause = f"weights format {version} needs a newer pagecut" if version else "not made by pagecut train"
         raise PagecutError(f"{path}: {cause}")
     return session

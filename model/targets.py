@@ -12,8 +12,8 @@ from ..data.leaves import content_nodes
 from ..data.locators import resolve
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Segmentation
-from .features.nodes import OUTWARD, squash
 from .maps import REACH
+from .outputs import OUTWARD, squash
 from .trees.skeleton import Skeleton
 
 UNKNOWN = -1
@@ -21,7 +21,7 @@ _OVERLAY = REGION_ROLES.index("overlay")
 
 
 @dataclass(frozen=True)
-class Truth:
+class TrueBlocks:
     """A page's true blocks as arrays, in CSS pixels."""
 
     box: np.ndarray  # [B, 4] as labelled
@@ -77,7 +77,7 @@ class Truth:
         return replace(self, box=move(self.box), content=move(self.content), unlabelled=move(self.unlabelled))
 
 
-def dense_targets(truth: Truth, rows: int, columns: int, page: np.ndarray) -> dict[str, np.ndarray]:
+def dense_targets(truth: TrueBlocks, rows: int, columns: int, page: np.ndarray) -> dict[str, np.ndarray]:
     """Targets for a window of `rows` x `columns` cells. `truth` and the `page`'s box are in those cells."""
     xs, ys = np.arange(columns, dtype=np.float32) + 0.5, np.arange(rows, dtype=np.float32) + 0.5
     joined = np.zeros((2, rows, columns), np.float32)
@@ -111,9 +111,9 @@ def dense_targets(truth: Truth, rows: int, columns: int, page: np.ndarray) -> di
     }
 
 
-def node_targets(skeleton: Skeleton, owner: np.ndarray, truth: Truth) -> dict[str, np.ndarray]:
+def node_targets(skeleton: Skeleton, owner: np.ndarray, truth: TrueBlocks) -> dict[str, np.ndarray]:
     """Targets for the node head, given the true block of each leaf in `owner` [N]."""
-    tree, leaf = skeleton.tree, skeleton.is_leaf
+    tree, leaf = skeleton.tree, skeleton.tree.is_leaf
     labelled = leaf & (owner != UNKNOWN)
     lowest = tree.gather(np.where(labelled, owner, len(truth.box)), np.minimum)
     block = tree.gather(np.where(labelled, owner, UNKNOWN), np.maximum)

@@ -11,26 +11,20 @@ from pydantic import BaseModel, ValidationError
 
 from ..data.errors import PagecutError, first_problem
 from ..data.files import write_atomic
-from ..data.page import Page
 from ..data.parallel import Progress, cores, in_parallel
-from ..data.segmentation import Segmentation
 from .config import Data
 from .samples import SAMPLE_VERSION, Sample
 
-_INDEX, _TRUTH = "bundle.json", "truth.json"
+_INDEX = "bundle.json"
 _log = logging.getLogger(__name__)
 
 
 class Bundle(BaseModel):
-    """`<name>.npz` is a sample. A validation page also has a folder `<name>`: its capture and truth."""
+    """The names of the samples, each of which is a file `<name>.npz`."""
 
     version: Literal[1] = 1
     train: list[str]
     validation: list[str]
-
-    def pages(self, folder: Path) -> list[Path]:
-        """The folders of the validation pages."""
-        return [folder / name for name in self.validation]
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -43,8 +37,17 @@ class Bundle(BaseModel):
             ) from error
 
 
-def validation_page(folder: Path) -> tuple[Page, Segmentation]:
-    return Page.load(folder), Segmentation.load(folder / _TRUTH)
+def readable(folder: Path, names: list[str]) -> dict[Path, tuple[int, int]]:
+    """The height and width of the view of each sample that loads. The others are named and skipped."""
+    files = {}
+    for path in (folder / f"{name}.npz" for name in names):
+        try:
+            files[path] = Sample.load(path).view.edges.shape
+        except PagecutError as error:
+            _log.warning("Skipped %s", error)
+    if names and not files:
+        raise PagecutError(f"{folder}: no sample can be read; remove the bundle and prepare it again")
+    return files
 
 
 def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
@@ -52,32 +55,29 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
     # Only preparing needs these, so a machine that just trains can do without a browser.
     from ..data.datasets.webis import read_folds
     from ..evaluation.files import offline_loader
-    from .datasets import Item, items
+    from .datasets import Render, renders_of
 
-    def store(job: tuple[Item, bool]) -> tuple[str, bool] | None:
+    def store(job: tuple[Render, bool]) -> tuple[str, bool] | None:
         item, validates = job
-        name = (
-            f"{re.sub(r'[^A-Za-z0-9-]+', '_', item.name)[:60]}-{item.render}-{item.digest}-{SAMPLE_VERSION}"
-        )
-        if (folder / f"{name}.npz").exists() and (not validates or (folder / name / _TRUTH).exists()):
+        name = f"{re.sub(r'[^A-Za-z0-9-]+', '_', item.name)[:60]}-{item.kind}-{item.digest}-{SAMPLE_VERSION}"
+        if (folder / f"{name}.npz").exists():
             return name, validates
         try:
             page, truth = item.load()
             if not truth.blocks:
                 raise PagecutError("none of its labelled blocks is on the page")
         except PagecutError as error:
-            _log.warning("Skipped %s (%s): %s", item.name, item.render, error)
+            _log.warning("Skipped %s (%s): %s", item.name, item.kind, error)
             return None
-        if validates:
-            page.save(folder / name)
-            write_atomic(folder / name / _TRUTH, truth.to_json())
         Sample.of(item.site, page, truth).save(folder / f"{name}.npz")
         return name, validates
 
     with offline_loader() as loader:
-        training = [item for path in data.train for item in items(path, data.renders, data.captures, loader)]
+        training = [
+            item for path in data.train for item in renders_of(path, data.renders, data.captures, loader)
+        ]
         validation = [
-            item for path in data.validation for item in items(path, ["plain"], data.captures, loader)
+            item for path in data.validation for item in renders_of(path, ["plain"], data.captures, loader)
         ]
         if len({item.site for item in training + validation}) == 1:  # one site can only be split by page
             training, validation = (
@@ -91,7 +91,7 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
             held = {item.site for item in validation}
         else:
             held = _held_out({item.site for item in training}, data.holdout)
-        validation = validation or [item for item in training if item.site in held and item.render == "plain"]
+        validation = validation or [item for item in training if item.site in held and item.kind == "plain"]
         jobs = [(item, False) for item in training if item.site not in held]
         jobs += [(item, True) for item in validation]
         done = set(progress(in_parallel(store, jobs, min(cores() + 1, 8)), "Preparing pages", len(jobs)))

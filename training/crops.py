@@ -8,7 +8,7 @@ import torch
 from torch.utils.data import Dataset
 
 from ..data.channels import DOM_CHANNELS
-from ..model.maps import CELL, CONTENT, STRIDE, round_up, window
+from ..model.maps import CELL, MAPS, STRIDE, round_up, window
 from ..model.targets import dense_targets
 from .augment import Augmenter
 from .config import Dense
@@ -36,7 +36,7 @@ class Crops(Dataset[dict[str, torch.Tensor]]):
         chance = self.chance * (np.abs(np.log(self.widths / width)) < 0.3)
         columns = round_up(min(width, _WIDEST))
         chosen = random.choice(len(self.files), self.settings.batch, p=chance / chance.sum())
-        crops = [self._crop(Sample.load(self.files[i]), columns, random) for i in chosen]
+        crops = [self._crop(Sample.load(self.files[i], skeleton=False), columns, random) for i in chosen]
         return {name: torch.from_numpy(np.stack([crop[name] for crop in crops])) for name in crops[0]}
 
     def _crop(self, sample: Sample, columns: int, random: np.random.Generator) -> dict[str, np.ndarray]:
@@ -58,7 +58,7 @@ class Crops(Dataset[dict[str, torch.Tensor]]):
         shift = np.array([0, top, 0, top]) / STRIDE
         page = np.array([0, 0, width, height]) / STRIDE - shift
         targets = dense_targets(truth.moved(lambda boxes: boxes / CELL - shift), *cells, page)
-        kinds = planes[..., _FIRST_DOM_PLANE:][..., : CONTENT.stop - CONTENT.start]
+        kinds = planes[..., _FIRST_DOM_PLANE:][..., : MAPS.widths["content"]]
         content = np.stack(
             [
                 cv2.resize(plane, cells[::-1], interpolation=cv2.INTER_AREA)

@@ -1,6 +1,5 @@
 """The labelled pages of any kind of data set, one by one."""
 
-import hashlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +10,7 @@ from ..data.datasets.coco import read_coco
 from ..data.datasets.label_studio import read_label_studio
 from ..data.datasets.labels import Labels
 from ..data.errors import PagecutError
+from ..data.files import digest as digest_of
 from ..data.inputs import Loader
 from ..data.page import CAPTURE_FILE, Page
 from ..data.segmentation import Segmentation
@@ -19,35 +19,35 @@ from .renders import render_options
 
 
 @dataclass(frozen=True)
-class Item:
+class Render:
     name: str
     site: str  # a site's pages are never on both sides of a split
-    render: str
+    kind: str  # of render
     digest: str  # of all that the page and its labels are made from
     load: Callable[[], tuple[Page, Segmentation]]
 
 
-def items(path: Path, renders: Sequence[str], captures: Path | None, loader: Loader) -> Iterator[Item]:
+def renders_of(path: Path, renders: Sequence[str], captures: Path | None, loader: Loader) -> Iterator[Render]:
     """`path` is a folder of labelled pages or Webis pages, a COCO file, or Label Studio's JSON export."""
     if path.is_file():
         yield from _annotated_images(path, captures, loader)
         return
     for truth in find_truths(path):
-        digest = _digest(*(file.read_bytes() for file in sorted(truth.folder.iterdir()) if file.is_file()))
+        digest = digest_of(file.read_bytes() for file in sorted(truth.folder.iterdir()) if file.is_file())
         if truth.is_labelled:
             yield from _renders(truth, digest, renders, loader)
         else:
-            yield Item(truth.name, truth.name, "plain", digest, partial(_webis_page, truth, loader))
+            yield Render(truth.name, truth.name, "plain", digest, partial(_webis_page, truth, loader))
 
 
-def _renders(truth: Truth, digest: str, renders: Sequence[str], loader: Loader) -> Iterator[Item]:
+def _renders(truth: Truth, digest: str, renders: Sequence[str], loader: Loader) -> Iterator[Render]:
     try:
         site = _site(Labels.load(truth.folder).url, truth.folder.name)
     except PagecutError:
         site = truth.folder.name  # loading the page will name the fault
     is_capture = (truth.folder / CAPTURE_FILE).exists()
     for render in ["plain"] if is_capture else renders:
-        yield Item(truth.name, site, render, digest, partial(_render, truth.folder, render, loader))
+        yield Render(truth.name, site, render, digest, partial(_render, truth.folder, render, loader))
 
 
 def _render(folder: Path, render: str, loader: Loader) -> tuple[Page, Segmentation]:
@@ -61,7 +61,7 @@ def _webis_page(truth: Truth, loader: Loader) -> tuple[Page, Segmentation]:
     return example.page(), example.truth
 
 
-def _annotated_images(path: Path, captures: Path | None, loader: Loader) -> Iterator[Item]:
+def _annotated_images(path: Path, captures: Path | None, loader: Loader) -> Iterator[Render]:
     def load(place: Path, truth: Segmentation) -> tuple[Page, Segmentation]:
         return loader.load(place), truth
 
@@ -73,13 +73,9 @@ def _annotated_images(path: Path, captures: Path | None, loader: Loader) -> Iter
             place, shape = captures / name, page.screenshot.shape
             if (page := Page.load(place)).screenshot.shape != shape:
                 raise PagecutError(f"{place}: this capture is of another size than the annotated image")
-        digest = _digest(page.screenshot.tobytes(), truth.to_json().encode(), bytes(page.nodes is None))
-        yield Item(name, _site(page.url, name), "plain", digest, partial(load, place, truth))
+        digest = digest_of([page.screenshot.tobytes(), truth.to_json(), bytes(page.nodes is None)])
+        yield Render(name, _site(page.url, name), "plain", digest, partial(load, place, truth))
 
 
 def _site(url: str, fallback: str) -> str:
     return (urlsplit(url).hostname or fallback).removeprefix("www.")
-
-
-def _digest(*parts: bytes) -> str:
-    return hashlib.sha256(b"".join(hashlib.sha256(part).digest() for part in parts)).hexdigest()[:16]

@@ -1,18 +1,20 @@
 """The training loop, for either network."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
-from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, Dataset
 from torch.utils.tensorboard import SummaryWriter
 
 from ..data.errors import PagecutError
 from ..data.parallel import Progress
-from .checkpoints import load_checkpoint, save_checkpoint
+from ..model.declaration import Declaration
+from .checkpoints import facts_of, load_checkpoint, save_checkpoint
 from .config import Config, Schedule
 from .hardware import Hardware
 
@@ -23,6 +25,7 @@ Batch = dict[str, Tensor]
 class Stage:
     name: str
     model: nn.Module
+    declaration: Declaration
     batches: Dataset[Batch]
     losses: Callable[[Callable[..., Tensor], Batch], dict[str, Tensor]]
     schedule: Schedule
@@ -34,14 +37,15 @@ def fit(stage: Stage, config: Config, hardware: Hardware, progress: Progress) ->
     schedule, model = stage.schedule, stage.model.to(hardware.device).train()
     if hardware.is_cuda:
         model = model.to(memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
-    average = AveragedModel(model, multi_avg_fn=_moving_average(schedule.average), use_buffers=True).eval()
+    average = deepcopy(model).eval()
     groups = [
         {"params": [p for p in model.parameters() if p.ndim > 1], "weight_decay": schedule.weight_decay},
         {"params": [p for p in model.parameters() if p.ndim <= 1], "weight_decay": 0},
     ]
     optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), fused=True)
     modules, path = {"model": model, "average": average}, config.output / f"{stage.name}.safetensors"
-    done = load_checkpoint(path, modules, optimizer) if path.exists() else 0
+    if done := int(facts_of(path).get("step", 0)):
+        load_checkpoint(path, stage.declaration, modules, optimizer)
 
     run: Callable[..., Tensor] = DistributedDataParallel(model) if hardware.processes > 1 else model
     if config.compile:
@@ -67,18 +71,19 @@ def fit(stage: Stage, config: Config, hardware: Hardware, progress: Progress) ->
             torch.stack(list(losses.values())).sum().backward()
             norm = nn.utils.clip_grad_norm_(model.parameters(), 2.0)
             optimizer.step()
-            average.update_parameters(model)
+            # The memory is short at first, so that a brief run is not mostly its starting point.
+            _follow(average, model, max(1 - schedule.average, 9 / (8 + step)))
             last = step == schedule.steps
             if hardware.leads and (step % 10 == 0 or last):
                 for name, loss in losses.items():
                     board.add_scalar(f"{stage.name}/{name}", loss.item(), step)
             if hardware.leads and (step % schedule.validate_every == 0 or last):
-                stage.validate(average.module, board, step)
+                stage.validate(average, board, step)
             if hardware.leads and (step % schedule.save_every == 0 or last):
                 if not norm.isfinite():
                     raise PagecutError(f"training diverged by step {step}; lower {stage.name}.learning_rate")
-                save_checkpoint(path, step, modules, optimizer)
-    return average.module
+                save_checkpoint(path, stage.declaration, modules, optimizer, step=step)
+    return average
 
 
 def _rate(step: int, steps: int) -> float:
@@ -86,11 +91,10 @@ def _rate(step: int, steps: int) -> float:
     return min(step / (0.02 * steps + 1), 1, 2 * (steps + 1 - step) / steps)
 
 
-def _moving_average(decay: float) -> Callable[..., None]:
-    def update(averages: list[Tensor], values: list[Tensor], count: Tensor) -> None:
-        # The memory is short at first, so that a brief run is not mostly its starting point.
-        share = max(1 - decay, 9 / (10 + int(count)))
-        if averages[0].is_floating_point():
-            get_ema_multi_avg_fn(1 - share)(averages, values, count)
-
-    return update
+def _follow(average: nn.Module, model: nn.Module, share: float) -> None:
+    """Move the weights of `average` this share of the way to those of `model`."""
+    ours, theirs = (
+        [value for value in (*module.parameters(), *module.buffers()) if value.is_floating_point()]
+        for module in (average, model)
+    )
+    get_ema_multi_avg_fn(1 - share)(ours, theirs, None)

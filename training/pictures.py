@@ -15,7 +15,9 @@ def draw_batch(batch: dict[str, Tensor], output: Tensor | None = None) -> np.nda
         panels = [image, np.dstack([255 - planes[..., 3]] * 3), np.maximum(dom[..., :3], dom[..., 6:7] // 2)]
         panels.append(_tinted(image, batch["joined"][index].numpy()))
         if output is not None:
-            panels.append(_tinted(image, maps.sigmoid(output[index, maps.JOINED].float().cpu().numpy())))
+            panels.append(
+                _tinted(image, maps.sigmoid(output[index, maps.MAPS["joined"]].float().cpu().numpy()))
+            )
         rows.append(
             np.hstack([np.pad(panel, ((3, 3), (3, 3), (0, 0)), constant_values=128) for panel in panels])
         )

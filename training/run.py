@@ -1,30 +1,37 @@
 """A whole training run: the dense network, then the node head on its maps, then the export."""
 
 import logging
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
-from ..data.errors import PagecutError
+from ..data.channels import PLANE_NAMES
 from ..data.files import write_atomic
 from ..data.parallel import Progress, no_progress
+from ..model.declaration import Declaration
 from ..model.dense import DenseNet
 from ..model.export import as_function, export_weights, import_weights, recipe_of
+from ..model.features import all_features
 from ..model.head import NodeHead
 from ..model.losses import dense_losses, head_losses
-from ..model.runtime import DENSE_FILE, HEAD_FILE, Networks, load_networks, weights_folder
-from .bundle import Bundle, prepare
-from .checkpoints import Best
+from ..model.maps import CELL, MAPS
+from ..model.networks import Networks
+from ..model.outputs import OUTPUTS
+from ..model.runtime import DENSE_FILE, HEAD_FILE, load_networks, weights_folder
+from .bundle import Bundle, prepare, readable
+from .checkpoints import facts_of, load_checkpoint, save_checkpoint
 from .config import Config
 from .crops import Crops
 from .hardware import Hardware
 from .loop import Stage, fit
 from .samples import Sample
-from .trees import Trees, common_tokens, examples
-from .validation import validate_dense, validate_head
+from .thresholds import fit_thresholds
+from .trees import Trees, common_tokens, trees_of
+from .validation import predict, validate_dense, validate_head
 
 _log = logging.getLogger(__name__)
 
@@ -39,114 +46,103 @@ def train(config: Config, progress: Progress = no_progress) -> Path:
         _log.info("Training on %s, in %d process(es)", hardware.device, hardware.processes)
         if config.data.train:
             prepare(config.data, config.bundle, progress)
-    hardware.wait_for_all()
-    bundle = Bundle.load(config.bundle)
-    if hardware.leads:
         write_atomic(config.output / "recipe.json", config.model_dump_json(indent=1))
-        if config.init and bundle.validation:
-            with SummaryWriter(config.output / "tensorboard") as board:
-                validate_head(load_networks(config.init), bundle.pages(config.bundle), board, 0)
-    torch.manual_seed(config.seed)
-    files = readable(config.bundle, bundle.train)
-    dense = _train_dense(config, files, readable(config.bundle, bundle.validation), hardware, progress)
-    head, vocabulary = _train_head(config, list(files), bundle, dense, hardware, progress)
+    hardware.wait_for_all()
+    run = Run(config, hardware, progress)
+    dense = run.train_dense()
+    head = run.train_head(dense)
     folder = config.output / "weights"
     if hardware.leads:
+        declaration = run.fit_decoder(dense, head)
         # Weights get passed around, so their recipe names no folder of the machine that made them.
         recipe = config.model_dump_json(
             include={"seed": True, "dense": True, "head": True, "data": {"renders"}}
         )
-        export_weights(folder, dense, head, vocabulary, recipe)
+        export_weights(folder, dense, head, declaration, recipe)
         _log.info("Done. Use it with: pagecut segment --weights %s INPUT", folder)
     hardware.wait_for_all()
     return folder
 
 
-def readable(folder: Path, names: list[str]) -> dict[Path, tuple[int, int]]:
-    """The height and width of the view of each sample that loads. The others are named and skipped."""
-    files = {}
-    for path in (folder / f"{name}.npz" for name in names):
-        try:
-            files[path] = Sample.load(path).view.edges.shape
-        except PagecutError as error:
-            _log.warning("Skipped %s", error)
-    if names and not files:
-        raise PagecutError(f"{folder}: no sample can be read; remove the bundle and prepare it again")
-    return files
+class Run:
+    """The stages of training, on one bundle."""
 
+    def __init__(self, config: Config, hardware: Hardware, progress: Progress) -> None:
+        self.config, self.hardware, self.progress = config, hardware, progress
+        bundle, start = Bundle.load(config.bundle), load_networks(config.init)
+        self.files, self.validation = (readable(config.bundle, n) for n in (bundle.train, bundle.validation))
+        tokens = common_tokens(map(Sample.load, self.files), config.head.min_sites)
+        self.declaration = Declaration(
+            planes=list(PLANE_NAMES),
+            maps=MAPS.widths,
+            cell=CELL,
+            features=all_features().widths,
+            vocabulary=sorted(tokens.union(start.declaration.vocabulary if config.init else ())),
+            outputs=OUTPUTS.widths,
+            thresholds=start.declaration.thresholds,
+        )
+        if config.init and hardware.leads and not (config.output / "dense.safetensors").exists():
+            with SummaryWriter(config.output / "tensorboard") as board:
+                validate_head(start, self.validation, board, 0)
+        torch.manual_seed(config.seed)
 
-def _train_dense(
-    config: Config,
-    files: dict[Path, tuple[int, int]],
-    validation: dict[Path, tuple[int, int]],
-    hardware: Hardware,
-    progress: Progress,
-) -> nn.Module:
-    settings = config.dense
-    fresh = not config.init and not (config.output / "dense.safetensors").exists()
-    model = DenseNet(settings.backbone, settings.width, settings.pretrained and fresh)
-    if config.init:
-        import_weights(weights_folder(config.init) / DENSE_FILE, model)
+    def train_dense(self) -> nn.Module:
+        config, settings = self.config, self.config.dense
+        fresh = not config.init and not (config.output / "dense.safetensors").exists()
+        model = self._started(
+            DenseNet(settings.backbone, settings.width, settings.pretrained and fresh), DENSE_FILE
+        )
 
-    def validate(average: nn.Module, board: SummaryWriter, step: int) -> None:
-        if validation:
-            validate_dense(average, Crops(validation, settings, 0), board, step)
+        def validate(average: nn.Module, board: SummaryWriter, step: int) -> None:
+            if self.validation:
+                validate_dense(average, Crops(self.validation, settings, 0), board, step)
 
-    crops = Crops(files, settings, config.seed)
-    stage = Stage(
-        "dense",
-        model,
-        crops,
-        lambda run, b: dense_losses(run(b["planes"], b["place"]), b),
-        settings,
-        validate,
-    )
-    return fit(stage, config, hardware, progress)
+        def losses(run: Callable[..., Tensor], batch: dict[str, Tensor]) -> dict[str, Tensor]:
+            return dense_losses(run(batch["planes"], batch["place"]), batch)
 
+        crops = Crops(self.files, settings, config.seed)
+        stage = Stage("dense", model, self.declaration, crops, losses, settings, validate)
+        return fit(stage, config, self.hardware, self.progress)
 
-def _train_head(
-    config: Config,
-    files: list[Path],
-    bundle: Bundle,
-    dense: nn.Module,
-    hardware: Hardware,
-    progress: Progress,
-) -> tuple[nn.Module, np.ndarray]:
-    settings, run_dense = config.head, as_function(dense)
-    if config.init:
-        vocabulary = load_networks(config.init).vocabulary
-    else:
-        vocabulary = common_tokens(map(Sample.load, files), settings.min_sites)
-    model = NodeHead(len(vocabulary), settings.width, settings.layers, settings.members, settings.dropout)
-    if config.init:
-        import_weights(weights_folder(config.init) / HEAD_FILE, model)
+    def train_head(self, dense: nn.Module) -> nn.Module:
+        config, settings, declaration = self.config, self.config.head, self.declaration
+        model = NodeHead(declaration, settings.width, settings.layers, settings.members, settings.dropout)
+        best = config.output / "best-head.safetensors"
 
-    mine, found = files[hardware.rank :: hardware.processes] or files, []
-    for index, path in enumerate(progress(mine, "Pooling maps over nodes", len(mine))):
-        sample = Sample.load(path)
-        for view in range(settings.views):
-            random = np.random.default_rng([config.seed, index, view]) if view else None
-            found += [(path, example) for example in examples(sample, run_dense, random)]
-    best = Best(config.output / "best-head.safetensors")
-    pages = bundle.pages(config.bundle)
+        def validate(average: nn.Module, board: SummaryWriter, step: int) -> None:
+            score = validate_head(self._networks(dense, average), self.validation, board, step)
+            if score >= float(facts_of(best).get("score", 0)):
+                save_checkpoint(best, declaration, {"model": average}, score=score)
 
-    def validate(average: nn.Module, board: SummaryWriter, step: int) -> None:
-        if pages:
-            best.offer(
-                average,
-                validate_head(Networks(run_dense, as_function(average), vocabulary), pages, board, step),
-            )
+        def losses(run: Callable[..., Tensor], batch: dict[str, Tensor]) -> dict[str, Tensor]:
+            return head_losses(run(batch["features"], batch["tokens"], batch["links"], batch["style"]), batch)
 
-    trees = Trees(found, vocabulary, settings, config.seed)
-    stage = Stage(
-        "head",
-        model,
-        trees,
-        lambda run, b: head_losses(run(b["features"], b["tokens"], b["links"], b["style"]), b),
-        settings,
-        validate,
-    )
-    head = fit(stage, config, hardware, progress)
-    if hardware.leads:
-        best.restore(head)
-    return head, vocabulary
+        trees = self.trees(self._networks(dense, model))
+        stage = Stage("head", self._started(model, HEAD_FILE), declaration, trees, losses, settings, validate)
+        head = fit(stage, config, self.hardware, self.progress)
+        if self.hardware.leads and best.exists():
+            load_checkpoint(best, declaration, {"model": head})
+        return head
+
+    def trees(self, networks: Networks) -> Trees:
+        config, files, found = self.config, list(self.files), []
+        mine = files[self.hardware.rank :: self.hardware.processes] or files
+        for index, path in enumerate(self.progress(mine, "Pooling maps over nodes", len(mine))):
+            sample = Sample.load(path)
+            for view in range(config.head.views):
+                random = np.random.default_rng([config.seed, index, view]) if view else None
+                found += [(path, tree) for tree in trees_of(sample, networks, random)]
+        return Trees(found, self.declaration, config.head, config.seed)
+
+    def fit_decoder(self, dense: nn.Module, head: nn.Module) -> Declaration:
+        start, found = self.declaration.thresholds, predict(self._networks(dense, head), self.validation)
+        thresholds = {kind: fit_thresholds(found[kind], start[kind]) for kind in start}
+        return self.declaration.model_copy(update={"thresholds": thresholds})
+
+    def _started(self, model: nn.Module, file: str) -> nn.Module:
+        if self.config.init:
+            import_weights(weights_folder(self.config.init) / file, model, self.declaration)
+        return model
+
+    def _networks(self, dense: nn.Module, head: nn.Module) -> Networks:
+        return Networks(as_function(dense), as_function(head), self.declaration)

@@ -1,22 +1,22 @@
 """Judging the networks while they train."""
 
 import logging
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import torch
 from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
-from ..data.errors import PagecutError
-from ..evaluation.scores import Scorer
-from ..inference.predictor import Predictor
+from ..model.declaration import Kind
 from ..model.losses import dense_losses
-from ..model.runtime import Networks
-from .bundle import validation_page
+from ..model.networks import Networks
+from ..model.trees.ink import ink_skeleton
 from .crops import Crops
 from .pictures import draw_batch
+from .samples import Sample
+from .scores import Prediction, mean_scores
 
 _BATCHES = 8
 _log = logging.getLogger(__name__)
@@ -37,25 +37,38 @@ def validate_dense(model: nn.Module, crops: Crops, board: SummaryWriter, step: i
     _log.info("Dense network, step %d: validation loss %.3f", step, total)
 
 
-def validate_head(networks: Networks, pages: list[Path], board: SummaryWriter, step: int) -> float:
-    """Segment and score every page, with its DOM and without. Returns the mean of all the scores."""
-    predictor = Predictor(networks)
-    scores: dict[str, list[float]] = {}
-    for folder in pages:
-        try:
-            page, truth = validation_page(folder)
-            scorer = Scorer(page, truth)
-        except PagecutError as error:
-            _log.warning("Skipped %s", error)
-            continue
-        inputs = {"screenshot": replace(page, nodes=None)} | ({"dom": page} if page.nodes else {})
-        for kind, given in inputs.items():
-            found = scorer.score(predictor.segment(given))
-            scores.setdefault(f"{kind}_bcubed", []).append(found.get("bcubed", found["pixels"]))
-            scores.setdefault(f"{kind}_block_f1", []).append(found["block_f1"])
-    means = {name: float(np.mean(values)) for name, values in scores.items()}
+def predict(networks: Networks, files: Iterable[Path]) -> dict[Kind, list[Prediction]]:
+    """The head's output for each sample, with its DOM and without."""
+    found: dict[Kind, list[Prediction]] = {"dom": [], "ink": []}
+    for sample in map(Sample.load, files):
+        bare = replace(sample.view, dom=None)
+        maps = networks.maps(bare)
+        inputs = (
+            [(sample.dom.skeleton, sample.view, networks.maps(sample.view), sample.dom.markup)]
+            if sample.dom
+            else []
+        )
+        inputs += [(skeleton, bare, maps, None)] if (skeleton := ink_skeleton(bare, maps)) else []
+        for given in inputs:
+            leaves = inputs[0][0].content[inputs[0][0].tree.is_leaf]
+            found[given[0].kind].append(
+                Prediction(sample.site, given[0], networks.outputs(*given), sample.truth, leaves)
+            )
+    return found
+
+
+def validate_head(networks: Networks, files: Iterable[Path], board: SummaryWriter, step: int) -> float:
+    """Returns the mean of all the scores."""
+    means = {}
+    for kind, predictions in predict(networks, files).items():
+        if predictions:
+            name = "dom" if kind == "dom" else "screenshot"
+            scores = mean_scores(predictions, networks.declaration.thresholds[kind])
+            means[f"{name}_bcubed"], means[f"{name}_block_f1"] = scores.tolist()
+    if not means:
+        return 0
     for name, value in means.items():
         board.add_scalar(f"validation/{name}", value, step)
     figures = ", ".join(f"{name} {value:.3f}" for name, value in means.items())
     _log.info("%s: %s", f"Node head, step {step}" if step else "Before training", figures)
-    return sum(means.values()) / max(len(means), 1)
+    return sum(means.values()) / len(means)

@@ -19,7 +19,7 @@ WINDOW_AREA = 1366 * 768
 _Part = TypeVar("_Part", Block, Region)
 
 
-class Content:
+class ShownNodes:
     """A page's nodes without those that show nothing."""
 
     def __init__(self, nodes: Nodes) -> None:

@@ -4,7 +4,7 @@ from ...data.blocks import block_from_nodes
 from ...data.boxes import areas
 from ...data.page import Page
 from ...data.segmentation import Segmentation
-from .classic import WINDOW_AREA, Content, assemble
+from .classic import WINDOW_AREA, ShownNodes, assemble
 
 
 def segment(page: Page, granularity: float) -> Segmentation:
@@ -13,7 +13,7 @@ def segment(page: Page, granularity: float) -> Segmentation:
     The limit is 4 windows at granularity 0 and half a window at 0.5.
     """
     nodes = page.require_nodes("the dom method")
-    content = Content(nodes)
+    content = ShownNodes(nodes)
     large = areas(nodes.extent) > 4 * (1 - granularity) ** 3 * WINDOW_AREA * page.scale**2
     large |= nodes.is_tag({"html", "body"})
     blocks, waiting = [], [[0]] if content.holds[0] else []

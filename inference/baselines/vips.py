@@ -10,7 +10,7 @@ from ...data.boxes import areas, sizes
 from ...data.page import Page
 from ...data.segmentation import Segmentation
 from .classic import assemble, subtrees_of
-from .vips_blocks import Extractor, Visual
+from .vips_blocks import BlockFinder, Visual
 
 # A separator's weight is the sum of these, and of the logarithm to base 2 of its width in steps of 8 pixels.
 _RULE = 1.5  # an <hr> or a CSS border lies in it
@@ -63,14 +63,14 @@ def structure(page: Page, permitted: int = 6) -> VisualBlock:
     The paper merges blocks across the lightest separators first. Splitting at the heaviest first builds the
     same kind of tree, and can stop early.
     """
-    extractor = Extractor(page)
-    if not extractor.content.holds[0]:
+    finder = BlockFinder(page)
+    if not finder.content.holds[0]:
         return VisualBlock([])
     root = VisualBlock([0])
-    waiting = [(root, extractor.divide(0))]
+    waiting = [(root, finder.divide(0))]
     while waiting:
         block, pool = waiting.pop()
-        parts, coherence = _split(extractor, pool)
+        parts, coherence = _split(finder, pool)
         block.coherence = max(block.coherence, min(coherence, *(visual.coherence for visual in pool)))
         if block.coherence > permitted:
             continue
@@ -81,15 +81,15 @@ def structure(page: Page, permitted: int = 6) -> VisualBlock:
                 )
                 waiting.append((block.children[-1], part))
         elif pool[0].coherence < 9:  # not text, so it has a next round
-            waiting.append((block, extractor.divide(pool[0].rows[0])))
+            waiting.append((block, finder.divide(pool[0].rows[0])))
     return root
 
 
-def _split(extractor: Extractor, pool: list[Visual]) -> tuple[list[list[Visual]], int]:
+def _split(finder: BlockFinder, pool: list[Visual]) -> tuple[list[list[Visual]], int]:
     """The parts between the heaviest separators, and the coherence that those leave the whole."""
     if len(pool) == 1:
         return [pool], 10
-    boxes = np.array([extractor.box(visual.rows) for visual in pool])
+    boxes = np.array([finder.box(visual.rows) for visual in pool])
     options = []
     for axis in (1, 0):
         order = np.argsort(boxes[:, axis], kind="stable")
@@ -99,7 +99,7 @@ def _split(extractor: Extractor, pool: list[Visual]) -> tuple[list[list[Visual]]
         levels = []
         for cut, (before, after) in zip(cuts, pairwise(bands), strict=True):
             nearest = pool[before[boxes[before, axis + 2].argmax()]], pool[after[0]]
-            weight = _weight(extractor, *nearest, axis, reach[cut - 1], starts[cut])
+            weight = _weight(finder, *nearest, axis, reach[cut - 1], starts[cut])
             levels.append(int(np.clip(round(_SEAMLESS - weight), 1, 10)))
         if cuts:
             heaviest = [cut for cut, level in zip(cuts, levels, strict=True) if level == min(levels)]
@@ -112,18 +112,18 @@ def _split(extractor: Extractor, pool: list[Visual]) -> tuple[list[list[Visual]]
 
 
 def _weight(
-    extractor: Extractor, before: Visual, after: Visual, axis: int, start: float, stop: float
+    finder: BlockFinder, before: Visual, after: Visual, axis: int, start: float, stop: float
 ) -> float:
     """The weight of the separator from `start` to `stop` along `axis`, between two blocks that touch it."""
-    nodes, first, second = extractor.nodes, before.rows[-1], after.rows[0]
+    nodes, first, second = finder.nodes, before.rows[-1], after.rows[0]
     weight = float(np.log2(1 + max(stop - start, 0) / 8))
-    if extractor.has_line(first, second, axis, start, stop):
+    if finder.has_line(first, second, axis, start, stop):
         weight += _RULE
-    if extractor.background[first] != extractor.background[second]:
+    if finder.background[first] != finder.background[second]:
         weight += _BACKGROUND
-    if axis == 0 and min(sizes(extractor.box(side.rows))[1] for side in (before, after)) > _TALL:
+    if axis == 0 and min(sizes(finder.box(side.rows))[1] for side in (before, after)) > _TALL:
         weight += _GUTTER
-    last_font, next_font = extractor.fonts(before.rows)[-1:], extractor.fonts(after.rows)[:1]
+    last_font, next_font = finder.fonts(before.rows)[-1:], finder.fonts(after.rows)[:1]
     if axis == 1 and last_font and next_font and last_font != next_font:
         weight += _FONT * (1 + (next_font[0][0] > last_font[0][0]))
     if min(before.coherence, after.coherence) >= 9 or nodes.tag[first] == nodes.tag[second]:

@@ -7,7 +7,7 @@ import numpy as np
 from ...data.boxes import areas, centres, union
 from ...data.nodes import TEXT
 from ...data.page import Page
-from .classic import WINDOW_AREA, Content
+from .classic import WINDOW_AREA, ShownNodes
 
 # Areas in windows; like the separators' weights, the paper leaves them open.
 _SMALL = 0.2  # a node whose children are all smaller is not divided in this round
@@ -23,12 +23,12 @@ class Visual(NamedTuple):
     coherence: int  # the degree of coherence, 1 to 10
 
 
-class Extractor:
+class BlockFinder:
     """Holds what the rules and the separators need to know of each node. Lengths are CSS pixels."""
 
     def __init__(self, page: Page) -> None:
         self.nodes = nodes = page.require_nodes("the vips method")
-        self.content = Content(nodes)
+        self.content = ShownNodes(nodes)
         self.scale = page.scale
         self.area = areas(nodes.extent) / page.scale**2 / WINDOW_AREA
         # The colour that shows behind each node, as one number; the canvas is white.

@@ -12,7 +12,7 @@ from ...data.blocks import block_from_box, block_from_nodes
 from ...data.boxes import centres, intersection
 from ...data.page import Page
 from ...data.segmentation import Block, Segmentation
-from .classic import Content, assemble, subtrees_of
+from .classic import ShownNodes, assemble, subtrees_of
 
 # Lengths are in CSS pixels.
 _CELL = 2  # the side of a cell of the ink map
@@ -40,7 +40,7 @@ def segment(page: Page, granularity: float) -> Segmentation:
     boxes = _cut(_ink(grey), 400 / 40**granularity) * np.tile(np.array([page.width, page.height]) / size, 2)
     blocks = [block_from_box(box) for box in boxes]
     if page.nodes is not None and blocks:
-        _fill(blocks, Content(page.nodes))
+        _fill(blocks, ShownNodes(page.nodes))
     return assemble(page, [blocks])
 
 
@@ -95,7 +95,7 @@ def _cut(sums: _Sums, narrowest: float) -> np.ndarray:
     return np.array(boxes).reshape(-1, 4)
 
 
-def _fill(blocks: list[Block], content: Content) -> None:
+def _fill(blocks: list[Block], content: ShownNodes) -> None:
     """Give each block the content whose centre it holds, as the fewest subtrees that are centred in it."""
     nodes, count = content.nodes, len(blocks)
     rows = np.flatnonzero(content.holds)

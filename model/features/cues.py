@@ -7,7 +7,8 @@ family can be trusted.
 import numpy as np
 
 from ...data.tree import Tree
-from .markup import CHARACTERS, IN_HEADING, token
+from ..columns import Named
+from .markup import Markup, characters_of, token
 
 # For each family: words of class names and ids (without a plural s), and words that open a text.
 _FAMILIES = {
@@ -54,14 +55,11 @@ _NAMED, _SAID = (
 )
 _LABEL = 60  # characters; a longer text is a sentence, whose words say little about its block
 
-NAME_CUES = 2 * len(_FAMILIES)  # the first columns, which come from class names and ids
-CUE_FEATURES = 5 * len(_FAMILIES)
 
-
-def cue_features(tree: Tree, markup: np.ndarray, tokens: np.ndarray) -> np.ndarray:
-    """[N, CUE_FEATURES] from the `markup_features` and `markup_tokens` of a skeleton's `tree`."""
+def cue_features(tree: Tree, markup: Markup) -> Named:
+    """Each has a column for each family."""
     rows, leaf, first = np.arange(len(tree)), tree.is_leaf, tree.first_leaf
-    characters = np.expm1(2 * markup[:, CHARACTERS].astype(np.float64))
+    characters, tokens = characters_of(markup.features), markup.tokens
     named, said = np.zeros((2, len(tree), len(_FAMILIES)), bool)
     for found, families in ((named, _NAMED), (said, _SAID)):
         for column, hashes in enumerate(families):
@@ -70,7 +68,12 @@ def cue_features(tree: Tree, markup: np.ndarray, tokens: np.ndarray) -> np.ndarr
     # The names on a wrapper of the whole page, such as `has-sidebar`, are not about what it holds.
     named &= (characters < 0.8 * characters[0])[:, None]
     mass = np.sqrt(characters + 10)[:, None] * leaf[:, None]
-    heading = np.maximum.accumulate(np.where(leaf & (markup[:, IN_HEADING] > 0.5), rows, 0))[first]
+    heading = np.maximum.accumulate(np.where(leaf & (markup.features["in_headings"] > 0.5), rows, 0))[first]
     under = tree.spread(named, np.logical_or)
-    shares = tree.total(mass * np.hstack([under, said])) / tree.total(mass)
-    return np.hstack([under, shares, said[first], said[heading]])
+    return {
+        "name_above": under,
+        "name_share": tree.total(mass * under) / tree.total(mass),
+        "word_share": tree.total(mass * said) / tree.total(mass),
+        "word_first": said[first],
+        "word_in_heading": said[heading],
+    }

@@ -3,110 +3,135 @@
 import re
 import zlib
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from ...data.boxes import areas
 from ...data.nodes import CONTROL_TAGS, HEADING_TAGS, Nodes
+from ..columns import Named
 from ..trees.skeleton import DomSkeleton
-
-MARKUP_FEATURES = 59
-# Columns that are read elsewhere.
-CHARACTERS, H1, IN_HEADING, PROSE, LARGEST_FONT = 0, 6, 11, 14, 22
-LANDMARKS = slice(38, 44)  # whether a node is inside a header, nav, main and so on
 
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _TEXT_WORD = re.compile(r"[^\W\d_]{2,}|\d+|[©$€£@%|>»›/?:]")
 _DIGIT = re.compile(r"\d")
 _NAMING = ("class", "id", "role", "aria-label", "type", "name", "itemprop", "rel", "placeholder")
 _WORDS_READ = 6  # of a leaf's text
+_LANDMARKS = ("header", "nav", "main", "article", "aside", "footer")
+_COUNTED = {
+    "links": {"a"},
+    "fields": {"input", "textarea", "select"},
+    "controls": CONTROL_TAGS,
+    "headings": HEADING_TAGS,
+    "h1": {"h1"},
+    "paragraphs": {"p"},
+    "entries": {"li"},
+    "cells": {"td"},
+}
 
 
-def markup_features(nodes: Nodes, skeleton: DomSkeleton, scale: float) -> np.ndarray:
-    """[N, MARKUP_FEATURES] float32."""
-    dom, tree, outer, inner = nodes.tree, skeleton.tree, skeleton.outer, skeleton.inner
-    characters = nodes.characters.astype(np.float64)
+class Markup(NamedTuple):
+    features: Named
+    tokens: np.ndarray  # [T, 2] uint32 pairs of a node and the hash of a tag, class-name word or text word
+
+    @classmethod
+    def of(cls, nodes: Nodes, skeleton: DomSkeleton, scale: float) -> "Markup":
+        named = _contents(nodes, skeleton, scale) | _styles(nodes, skeleton)
+        named |= _likeness(nodes, skeleton, named)
+        return cls(
+            {name: values.astype(np.float32) for name, values in named.items()}, _tokens(nodes, skeleton)
+        )
+
+
+def characters_of(features: Named) -> np.ndarray:
+    return np.expm1(2 * features["characters"].astype(np.float64))
+
+
+def _contents(nodes: Nodes, skeleton: DomSkeleton, scale: float) -> Named:
+    """How much of each kind of thing a node holds, and the means of its characters' traits."""
+    dom, outer, characters = nodes.tree, skeleton.outer, nodes.characters.astype(np.float64)
+    everything, own = max(characters.sum(), 1), dom.total(characters)[outer]
     font = np.log(np.maximum(nodes.font_size / scale, 1) / 16)
-    font -= (font * characters).sum() / max(characters.sum(), 1)
-    in_heading = nodes.inside(HEADING_TAGS)
-    kinds = [
-        {"a"},
-        {"input", "textarea", "select"},
-        CONTROL_TAGS,
-        HEADING_TAGS,
-        {"h1"},
-        {"p"},
-        {"li"},
-        {"td"},
-    ]
-    counted = [characters, nodes.is_image, *(nodes.is_tag(tags) & nodes.shown for tags in kinds)]
-    counts = dom.total(np.stack(counted, 1))[outer]
-    of_text = [nodes.inside({"a"}), in_heading, nodes.inside({"p"}), nodes.inside({"li"}), characters > 80]
-    of_text += [font, nodes.font_weight >= 600, nodes.color[:, :3].mean(1) / 255]
-    text = dom.total(np.stack(of_text, 1) * characters[:, None])[outer] / np.maximum(counts[:, :1], 1)
+    font -= (font * characters).sum() / everything
+    counted = {"characters": characters, "images": nodes.is_image}
+    counted |= {name: nodes.is_tag(tags) & nodes.shown for name, tags in _COUNTED.items()}
+    traits = {
+        f"in_{name}": nodes.inside(_COUNTED[name]) for name in ("links", "headings", "paragraphs", "entries")
+    }
+    traits |= {"prose": characters > 80, "font": font, "bold": nodes.font_weight >= 600}
+    traits["lightness"] = nodes.color[:, :3].mean(1) / 255
     pictured = dom.total(areas(nodes.box) * nodes.is_image)[outer] / np.maximum(areas(nodes.extent[outer]), 1)
-    largest_font = dom.gather(np.where(characters > 0, font, -1), np.maximum)[outer]
-    before = np.cumsum(characters)[outer] - characters[outer]
+    return {
+        **{name: np.log1p(dom.total(values)[outer]) / 2 for name, values in counted.items()},
+        **{
+            name: dom.total(values * characters)[outer] / np.maximum(own, 1)
+            for name, values in traits.items()
+        },
+        "share_of_page": np.sqrt(own / everything),
+        "share_of_parent": own / np.maximum(own[np.maximum(skeleton.tree.parent, 0)], 1),
+        "text_before": (np.cumsum(characters) - characters)[outer] / everything,
+        "pictured": np.minimum(pictured, 1),
+        "largest_font": dom.gather(np.where(characters > 0, font, -1), np.maximum)[outer],
+    }
 
-    # Styles may sit on any of the wrappers in a node's chain.
+
+def _styles(nodes: Nodes, skeleton: DomSkeleton) -> Named:
+    """A style may sit on any of the wrappers in a node's chain."""
+    dom, outer, inner, previous = nodes.tree, skeleton.outer, skeleton.inner, skeleton.tree.previous
     position = np.array(nodes.position)
-    painted = nodes.background[:, 3] > 16
-    behind = np.vstack([nodes.background[:, :3], [255] * 3])[dom.nearest(painted)] / 255
-    tinted = np.abs(behind - behind[nodes.parent]).sum(1) > 0.01
-    flags = [tinted, nodes.background_image, nodes.floating, *(nodes.border > 0).T]
-    flags += [position == kind for kind in ("fixed", "absolute", "sticky")]
-    along = dom.spread(np.stack(flags, 1).astype(np.int32), np.add)
-    chain = along[inner] - np.vstack([along, along[0] * 0])[nodes.parent[outer]] > 0
-    inline = np.array([nodes.display[row].startswith("inline") for row in outer.tolist()])
-    within = [along[inner, -3] > 0, in_heading[inner], nodes.rtl[inner], inline]
-    within += [
-        nodes.inside(tags)[inner]
-        for tags in ({"header"}, {"nav"}, {"main"}, {"article"}, {"aside"}, {"footer"})
-    ]
+    behind = np.vstack([nodes.background[:, :3], [255] * 3])[dom.nearest(nodes.background[:, 3] > 16)] / 255
+    flags = {
+        "tinted": np.abs(behind - behind[nodes.parent]).sum(1) > 0.01,
+        "background_image": nodes.background_image,
+        "floating": nodes.floating,
+        "borders": nodes.border > 0,
+        "positioned": position[:, None] == ["fixed", "absolute", "sticky"],
+    }
+    along = {name: dom.spread(values.astype(np.int32), np.add) for name, values in flags.items()}
+    change = np.abs(behind[inner] - behind[inner[previous]]).sum(1)
+    return {
+        "wrappers": np.log1p(dom.depth[inner] - dom.depth[outer]),
+        **{name: seen[inner] - seen[outer] + flags[name][outer] > 0 for name, seen in along.items()},
+        "under_fixed": along["positioned"][inner, 0] > 0,
+        "under_heading": nodes.inside(HEADING_TAGS)[inner],
+        "rtl": nodes.rtl[inner],
+        "inline": np.array([nodes.display[row].startswith("inline") for row in outer.tolist()]),
+        "landmarks": np.stack([nodes.inside({tag})[inner] for tag in _LANDMARKS], 1),
+        "background": behind[inner].mean(1),
+        "background_change": np.minimum(4 * change, 1) * (previous >= 0),
+    }
 
-    # Repetition: how much a node is like the sibling before it, and its children like one another.
+
+def _likeness(nodes: Nodes, skeleton: DomSkeleton, contents: Named) -> Named:
+    """How much a node is like the sibling before it, and its children like one another."""
+    tree, outer = skeleton.tree, skeleton.outer
     previous, follows = tree.previous, (tree.previous >= 0)[:, None]
     tags = np.array([token(nodes.tag[row]) for row in outer.tolist()])
     classes = np.array([token(nodes.attributes[row].get("class", "")) for row in outer.tolist()])
-    shape = np.log1p(counts)
+
+    def change(*names: str) -> np.ndarray:
+        return np.stack([np.abs(contents[name] - contents[name][previous]) for name in names], 1)
+
     alike = follows * np.column_stack(
         [
             tags == tags[previous],
             (classes == classes[previous]) & (classes != token("")),
-            np.exp(-np.abs(shape - shape[previous])[:, 1:].sum(1)),
-            np.exp(-np.abs(shape - shape[previous])[:, 0]),
+            np.exp(-2 * change("images", *_COUNTED).sum(1)),
+            np.exp(-2 * change("characters")),
         ]
     )
     of_children = np.zeros((len(tree), 5))
     np.add.at(of_children, tree.parent[1:], np.hstack([alike, follows])[1:])
-    rules = np.cumsum(nodes.is_tag({"hr"}) & nodes.shown), np.cumsum(nodes.is_tag({"br"}))
-    between = [
-        follows[:, 0] * np.minimum(seen[outer] - seen[dom.end[outer[previous]] - 1], 2) for seen in rules
-    ]
-    step = np.abs(text - text[previous]) * follows
-    columns = [
-        shape / 2,
-        text,
-        np.sqrt(counts[:, 0] / max(characters.sum(), 1)),
-        counts[:, 0] / np.maximum(counts[np.maximum(tree.parent, 0), 0], 1),
-        before / max(characters.sum(), 1),
-        np.minimum(pictured, 1),
-        largest_font,
-        np.log1p(dom.depth[inner] - dom.depth[outer]),
-        chain,
-        *within,
-        behind[inner].mean(1),
-        np.minimum(4 * np.abs(behind[inner] - behind[inner[previous]]).sum(1), 1) * follows[:, 0],
-        alike,
-        of_children[:, :4] / np.maximum(of_children[:, 4:], 1),
-        *between,
-        step[:, [0, 5, 7]],
-    ]
-    return np.column_stack(columns).astype(np.float32)
+    breaks = np.stack([nodes.is_tag({"hr"}) & nodes.shown, nodes.is_tag({"br"})], 1).cumsum(0)
+    return {
+        "like_previous": alike,
+        "children_alike": of_children[:, :4] / np.maximum(of_children[:, 4:], 1),
+        "breaks_before": np.minimum(breaks[outer] - breaks[nodes.tree.end[outer[previous]] - 1], 2) * follows,
+        "text_change": change("in_links", "font", "lightness") * follows,
+    }
 
 
-def markup_tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
-    """[T, 2] uint32 pairs of a skeleton node and the hash of a tag, class-name word or text word in it."""
+def _tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
     texts = np.flatnonzero(nodes.characters)
     first_text = np.searchsorted(texts, skeleton.outer)
     last_text = np.searchsorted(texts, nodes.tree.end[skeleton.outer])
@@ -122,7 +147,7 @@ def markup_tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
                 if name in attributes:
                     found.update(_name_words(attributes[name]))
             row = nodes.parent[row]
-        if skeleton.is_leaf[node]:
+        if skeleton.tree.is_leaf[node]:
             text = " ".join(nodes.text[row][:200] for row in texts[first_text[node] : last_text[node]][:4])
             words = _TEXT_WORD.findall(_DIGIT.sub("0", text.strip()[:80].lower()))[:_WORDS_READ]
             found.update(token(f"word:{word}") for word in words)

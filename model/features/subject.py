@@ -3,24 +3,34 @@
 import numpy as np
 
 from ...data.tree import Tree
-from .markup import CHARACTERS, H1, LARGEST_FONT, PROSE
+from ..columns import Named, prefixed
+from .markup import characters_of
 
-SUBJECT_FEATURES = 14
 
-
-def subject_features(tree: Tree, markup: np.ndarray) -> np.ndarray:
-    """[N, SUBJECT_FEATURES] from the `markup_features` of a skeleton's `tree`."""
-    rows, markup = np.arange(len(tree)), markup.astype(np.float64)
-    leaf = tree.is_leaf
-    prose = np.expm1(2 * markup[:, CHARACTERS]) * markup[:, PROSE] * leaf
+def subject_features(tree: Tree, markup: Named) -> Named:
+    rows, leaf = np.arange(len(tree)), tree.is_leaf
+    prose = characters_of(markup) * markup["prose"] * leaf
     share = prose / (prose.sum() + 200)
     held, before = tree.total(share), np.cumsum(share) - share
-    headline = int(np.where(leaf, markup[:, LARGEST_FONT] + (markup[:, H1] > 0), -np.inf).argmax())
+    headline = int(np.where(leaf, markup["largest_font"] + (markup["h1"] > 0), -np.inf).argmax())
     body = int(np.flatnonzero(held >= 0.6 * held[0])[-1])  # the smallest subtree with most of the prose
-    columns = [np.sqrt(held), before, held[0] - before - held, np.abs(before - before[headline])]
-    for anchor in (headline, body):
+
+    def towards(anchor: int) -> Named:
         holds = (rows <= anchor) & (anchor < tree.end)
         common = tree.nearest(holds)
-        columns += [holds, rows > anchor, held[common]]
-        columns += [np.log1p(depth - tree.depth[common]) for depth in (tree.depth, tree.depth[anchor])]
-    return np.column_stack(columns)
+        steps = np.stack([depth - tree.depth[common] for depth in (tree.depth, tree.depth[anchor])], 1)
+        return {
+            "holds": holds,
+            "after": rows > anchor,
+            "common_prose": held[common],
+            "steps": np.log1p(steps),
+        }
+
+    return {
+        "prose_held": np.sqrt(held),
+        "prose_before": before,
+        "prose_after": held[0] - before - held,
+        "prose_from_headline": np.abs(before - before[headline]),
+        **prefixed("headline", towards(headline)),
+        **prefixed("body", towards(body)),
+    }

@@ -8,31 +8,30 @@ import numpy as np
 
 from ...data.channels import SHRINK, View
 from ...data.tree import Tree
-from .. import maps
+from ..maps import Maps
 from .skeleton import Skeleton
 
 _RULE = 16  # view pixels; a thin stroke this long is a rule or border, not content
 _NARROWEST_GAP = (2, 1)  # view pixels, between columns and between rows
 _THICKEST_LINE = 10  # view pixels; no cut through ink leaves less than this on a side
+_UNIT = 4  # view pixels, in which the length of a cut is counted
 _GAP_WORTH, _FLOOR, _TIE, _THROUGH = 0.25, 0.5, 0.6, 0.45
 
 Window = tuple[int, int, int, int]  # left, top, right, bottom in view pixels
 
 
-def ink_skeleton(view: View, chances: np.ndarray) -> Skeleton | None:
-    """`chances` is [rows, columns, MAPS], from `maps.chances`. None for a blank page."""
-    height, width = view.edges.shape
+def ink_skeleton(view: View, maps: Maps) -> Skeleton | None:
+    """None for a blank page."""
+    (height, width), stride = view.edges.shape, maps.cell // SHRINK
 
     def enlarge(plane: np.ndarray) -> np.ndarray:
-        return cv2.resize(plane, None, fx=maps.STRIDE, fy=maps.STRIDE)[:height, :width]
+        return cv2.resize(np.ascontiguousarray(plane), None, fx=stride, fy=stride)[:height, :width]
 
-    text, _, image, control, _ = np.moveaxis(chances[..., maps.CONTENT], 2, 0)
+    text, _, image, control, _ = np.moveaxis(maps.named["content"], 2, 0)
     ink = _strokes(view.edges) & (enlarge(text + image + control) > 0.12) | (enlarge(image + control) > 0.7)
     if not ink.any():
         return None
-    joined = [
-        enlarge(np.ascontiguousarray(plane)) ** 2 for plane in np.moveaxis(chances[..., maps.JOINED], 2, 0)
-    ]
+    joined = [enlarge(plane) ** 2 for plane in np.moveaxis(maps.named["joined"], 2, 0)]
     # Summed-area tables, turned so that a cut's position runs along axis 0 for either kind of cut.
     inked = cv2.integral(ink.view(np.uint8))
     tables = [(inked.T, cv2.integral(joined[0]).T), (inked, cv2.integral(joined[1]))]
@@ -47,7 +46,7 @@ def ink_skeleton(view: View, chances: np.ndarray) -> Skeleton | None:
         boxes.append(window)
         pending += [(len(parents) - 1, part) for part in _split(tables, window)[::-1]]
     box = np.array(boxes, np.float32) * SHRINK
-    return Skeleton(Tree(np.array(parents)), box, box)
+    return Skeleton(Tree(np.array(parents)), box, box, "ink")
 
 
 def _strokes(edges: np.ndarray) -> np.ndarray:
@@ -91,17 +90,15 @@ def _gaps(inked: np.ndarray, joined: np.ndarray, window: Window, axis: int) -> l
     if stop - start < 6:
         return []
     has_ink = _profile(inked, start, stop, first, last) > 0
-    crossed = (
-        _profile(joined, start, stop, first, last) / maps.STRIDE
-    )  # cells of block that a cut would cross
-    cells = (last - first) / maps.STRIDE
+    crossed = _profile(joined, start, stop, first, last) / _UNIT  # the length of block that a cut would cross
+    length = (last - first) / _UNIT
     changes = [0, *((has_ink[1:] != has_ink[:-1]).nonzero()[0] + 1).tolist(), stop - start]
     found = []
     for run, (a, b) in enumerate(pairwise(changes)):
         if run % 2:
             cost = float(crossed[max(a - 1, 0) : b + 1].min())
             # Spaces between words, and between the lines of what is surely one block, are not worth a node.
-            if b - a >= _NARROWEST_GAP[axis] + 2 * (cost > 0.6 * cells):
+            if b - a >= _NARROWEST_GAP[axis] + 2 * (cost > 0.6 * length):
                 found.append((_GAP_WORTH * log(b - a) - log(_FLOOR + cost), start + (a + b) // 2))
         elif b - a > 2 * _THICKEST_LINE:  # blocks may touch, as a header does the picture under it
             inside = crossed[a + _THICKEST_LINE : b - _THICKEST_LINE]

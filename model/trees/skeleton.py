@@ -8,6 +8,7 @@ from ...data.boxes import NOWHERE
 from ...data.leaves import content_nodes
 from ...data.nodes import HEADING_TAGS, Nodes
 from ...data.tree import Tree
+from ..declaration import Kind
 
 # No block ends inside one of these, unless it is a wrapper that holds a good part of the page.
 _ATOMS = HEADING_TAGS | {"a", "button", "label", "p", "pre", "code"}
@@ -21,13 +22,10 @@ class Skeleton:
     tree: Tree
     box: np.ndarray  # [N, 4] CSS pixels, with padding and backgrounds
     content: np.ndarray  # [N, 4] CSS pixels, around the text, images and controls alone
+    kind: Kind
 
     def __len__(self) -> int:
         return len(self.tree)
-
-    @property
-    def is_leaf(self) -> np.ndarray:
-        return self.tree.is_leaf
 
 
 @dataclass(frozen=True)
@@ -56,4 +54,6 @@ def dom_skeleton(nodes: Nodes, scale: float) -> DomSkeleton | None:
     starts = holds & (np.append(branches, 0)[nodes.parent] != 1)
     outer = np.flatnonzero(starts)
     tight = tree.bounds(np.where(content[:, None], nodes.box, NOWHERE))
-    return DomSkeleton(tree.select(starts), nodes.extent[outer] / scale, tight[outer] / scale, outer, inner)
+    return DomSkeleton(
+        tree.select(starts), nodes.extent[outer] / scale, tight[outer] / scale, "dom", outer, inner
+    )

@@ -3,9 +3,9 @@
 import json
 import sys
 
-import lxml.html
 import pytest
 from drawn import cut, page_of
+from selectolax.lexbor import LexborHTMLParser
 
 from pagecut import evaluate
 from pagecut.cli.main import main
@@ -119,10 +119,10 @@ def test_a_broken_truth_is_left_out_and_fails_the_run(pagecut, tmp_path):
 def test_the_report_draws_the_worst_page_first_and_keeps_names_as_text(pagecut, tmp_path):
     (tmp_path / "out/b.org.json").write_text(cut((0, 0, 100, 100)).to_json())
     assert "| b.org " in pagecut("evaluate out truth --pages --report report.html")[1]
-    report = lxml.html.parse(tmp_path / "report.html")
-    assert [name.strip() for name in report.xpath("//h3/text()")] == ["b.org", "<b>c.org", "a.org"]
-    assert len(report.xpath("//image[starts-with(@href, 'data:image/jpeg')]")) == 3
-    sides = [figure.xpath(".//path/@class") for figure in report.xpath("//figure")]
+    report = LexborHTMLParser((tmp_path / "report.html").read_text("utf-8"))
+    assert [h3.text(deep=False).strip() for h3 in report.css("h3")] == ["b.org", "<b>c.org", "a.org"]
+    assert len(report.css("image[href^='data:image/jpeg']")) == 3
+    sides = [[path.attributes["class"] for path in figure.css("path")] for figure in report.css("figure")]
     assert sides[:4] == [["miss"], ["miss", "miss"], ["hit", "hit"], ["hit", "hit"]]
 
 
@@ -134,8 +134,8 @@ def test_a_report_that_cannot_be_written_costs_no_figures(pagecut):
 
 def test_a_truth_without_a_page_is_drawn_as_outlines(pagecut, tmp_path):
     assert pagecut("evaluate out/a.org.json out/b.org.json --report report.html")[0] == 0
-    report = lxml.html.parse(tmp_path / "report.html")
-    assert (len(report.xpath("//figure//path")), report.xpath("//image")) == (4, [])
+    report = LexborHTMLParser((tmp_path / "report.html").read_text("utf-8"))
+    assert (len(report.css("figure path")), report.css("image")) == (4, [])
 
 
 def test_python_scores_a_function_beside_saved_predictions(pagecut):

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,6 @@ import pytest
 from pagecut import PagecutError, Segmenter
 from pagecut.data.channels import PLANES, View
 from pagecut.model import gpu, runtime
-from pagecut.model.maps import chances, window
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "article.html"
 
@@ -32,19 +32,19 @@ def test_every_convolution_is_in_half_precision():
     model = onnx.load_from_string(gpu.in_half_precision(runtime.SHIPPED / runtime.DENSE_FILE))
     graph = onnx.shape_inference.infer_shapes(model, check_type=True, strict_mode=True).graph
     types = {value.name: value.type.tensor_type.elem_type for value in graph.value_info}
+    types |= {tensor.name: tensor.data_type for tensor in graph.initializer}
     inputs = [name for node in graph.node if node.op_type == "Conv" for name in node.input]
     assert {types[name] for name in inputs} == {onnx.TensorProto.FLOAT16}
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate provider")
-def test_a_batch_in_half_precision_agrees_with_the_cpu_even_far_down_a_page(stand_in, page):
-    planes = View.of(page).planes()
-    tiles, places = map(np.stack, zip(*(window(planes, top, 256, 352) for top in (0, 128)), strict=True))
-    places[1] = 24_007, 24_200, planes.shape[1]  # float16 counts in steps of 16 here
-    halves = runtime.load_networks(device="cuda").dense._network(tiles, places)
-    assert halves.dtype == np.float16
-    for half, whole in zip(halves, runtime.load_networks().dense(tiles, places), strict=True):
-        assert np.abs(chances(half) - chances(whole)).mean() < 0.003
+def test_half_precision_agrees_with_the_cpu_to_the_foot_of_a_page_of_20000_pixels(stand_in, page):
+    view = View.of(replace(page, screenshot=np.resize(page.screenshot, (20_000, page.width, 3)), nodes=None))
+    on_gpu = runtime.load_networks(device="cuda")
+    halves = replace(on_gpu, dense=on_gpu.dense._network).maps(view).named  # without a batch's padding
+    wholes = runtime.load_networks().maps(view).named
+    for name in wholes:
+        assert 0 < np.abs(halves[name] - wholes[name]).mean((1, 2)).max() < 0.01
 
 
 @pytest.mark.filterwarnings("ignore:Duplicate provider")

@@ -9,11 +9,14 @@ from pagecut.data.channels import DOM_CHANNELS, SHRINK, View
 from pagecut.data.datasets.labels import Labels
 from pagecut.inference.align import align
 from pagecut.inference.decode import decode
-from pagecut.model.features import nodes as features
+from pagecut.model.declaration import Thresholds
 from pagecut.model.maps import CELL
-from pagecut.model.targets import Truth, dense_targets, node_targets
+from pagecut.model.outputs import CLASSES
+from pagecut.model.targets import TrueBlocks, dense_targets, node_targets
 from pagecut.model.trees.skeleton import dom_skeleton
 from pagecut.training.augment import Augmenter
+
+THRESHOLDS = Thresholds(cohesion=5, reluctance=0, finer=7, rise=0.5, slope=1, offset=0)
 
 
 @pytest.fixture(scope="module")
@@ -24,20 +27,16 @@ def labelled(loader, tmp_path_factory):
 
 
 def targets_of(page, segmentation):
-    truth, owner = Truth.of(page, segmentation)
+    truth, owner = TrueBlocks.of(page, segmentation)
     skeleton = dom_skeleton(page.nodes, page.scale)
     return skeleton, node_targets(skeleton, page.nodes.tree.gather(owner, np.maximum)[skeleton.inner], truth)
 
 
 def perfect_output(targets):
-    output = np.zeros((len(targets["cut"]), features.OUTPUTS), np.float32)
-    for name, column in (("cut", features.CUT), ("split", features.SPLIT), ("keep", features.KEEP)):
-        output[:, column] = 10 * targets[name] - 5
-    output[:, features.PADDING], output[:, features.STYLE] = targets["padding"], -5
-    for part, classes in zip(
-        (features.ROLE, features.IMPORTANCE, features.REGION), targets["classes"].T, strict=True
-    ):
-        output[classes >= 0, part.start + classes[classes >= 0]] = 5
+    output = {name: 10 * targets[name] - 5 for name in ("cut", "split", "keep")}
+    output |= {"padding": targets["padding"], "style": np.full(len(targets["cut"]), -5)}
+    for (name, count), classes in zip(CLASSES.items(), targets["classes"].T, strict=True):
+        output[name] = 5 * (classes[:, None] == np.arange(count))
     return output
 
 
@@ -45,7 +44,7 @@ def test_targets_decode_to_the_labels(labelled):
     page, truth = labelled
     skeleton, targets = targets_of(page, truth)
     output = perfect_output(targets)
-    regions = align(page, skeleton, output, decode(skeleton, output))
+    regions = align(page, skeleton, output, decode(skeleton, output, THRESHOLDS))
 
     def facts(regions):
         return [(r.role, b.role, b.importance, b.box, b.text) for r in regions for b in r.blocks]
@@ -56,7 +55,7 @@ def test_targets_decode_to_the_labels(labelled):
 def test_granularity_runs_from_regions_to_paragraphs(labelled):
     skeleton, targets = targets_of(*labelled)
     output = perfect_output(targets)
-    counts = [len(decode(skeleton, output, granularity)) for granularity in np.linspace(0, 1, 11)]
+    counts = [len(decode(skeleton, output, THRESHOLDS, granularity)) for granularity in np.linspace(0, 1, 11)]
     assert counts == sorted(counts)
     assert (counts[0], counts[5]) == (4, 6)
     assert counts[-1] >= 8
@@ -74,7 +73,7 @@ def test_unlabelled_content_and_missing_roles_have_no_weight(labelled):
     assert not targets["split_weight"][inside].any() and not targets["cut_weight"][inside].any()
     assert (targets["classes"][:, 0] == -1).all()
 
-    cells = Truth.of(page, partial)[0].moved(lambda boxes: boxes / CELL)
+    cells = TrueBlocks.of(page, partial)[0].moved(lambda boxes: boxes / CELL)
     dense = dense_targets(cells, 48, 86, np.array([0, 0, 86, 48]))
     x, y = (skeleton.content[inside][-1, :2] / CELL).astype(int)
     assert not dense["joined_weight"][:, y, x].any()

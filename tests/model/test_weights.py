@@ -11,27 +11,25 @@ from pagecut.inference.predictor import Predictor
 from pagecut.model.dense import DenseNet
 from pagecut.model.export import as_function, import_weights, recipe_of
 from pagecut.model.head import NodeHead
-from pagecut.model.maps import run_tiled
-from pagecut.model.runtime import DENSE_FILE, HEAD_FILE, SHIPPED, Networks, load_networks
+from pagecut.model.networks import Networks
+from pagecut.model.runtime import DENSE_FILE, HEAD_FILE, SHIPPED, load_networks
 from pagecut.training.config import Config
 
 
 def test_torch_and_onnx_agree_on_the_shipped_weights(loader, tmp_path):
     recipe, shipped = Config.load("shipped"), load_networks()
-    dense = DenseNet(recipe.dense.backbone, recipe.dense.width).eval()
-    head = NodeHead(
-        len(shipped.vocabulary), recipe.head.width, recipe.head.layers, recipe.head.members
-    ).eval()
-    import_weights(SHIPPED / DENSE_FILE, dense)
-    import_weights(SHIPPED / HEAD_FILE, head)
-    in_torch = Networks(as_function(dense), as_function(head), shipped.vocabulary)
+    dense, declared = DenseNet(recipe.dense.backbone, recipe.dense.width).eval(), shipped.declaration
+    head = NodeHead(declared, recipe.head.width, recipe.head.layers, recipe.head.members).eval()
+    import_weights(SHIPPED / DENSE_FILE, dense, declared)
+    import_weights(SHIPPED / HEAD_FILE, head, declared)
+    in_torch = Networks(as_function(dense), as_function(head), declared)
     page = loader.load(write_site(tmp_path / "site", 0))
 
-    planes = View.of(page).planes()
-    assert np.abs(run_tiled(in_torch.dense, planes) - run_tiled(shipped.dense, planes)).max() < 0.02
+    ours, theirs = (networks.maps(View.of(page)).named for networks in (in_torch, shipped))
+    assert max(np.abs(ours[name] - theirs[name]).max() for name in ours) < 0.02
     ours, theirs = (Predictor(networks).predict(page)[1] for networks in (in_torch, shipped))
-    assert np.abs(ours - theirs).max() < 0.05
-    assert theirs.std() > 1
+    assert max(np.abs(ours[name] - theirs[name]).max() for name in ours) < 0.05
+    assert theirs["cut"].std() > 1
 
 
 def test_the_shipped_weights_are_small_and_carry_their_recipe():
@@ -48,7 +46,7 @@ def test_bad_weights_are_named(tmp_path):
     with pytest.raises(PagecutError, match=r"head\.onnx: not readable weights"):
         load_networks(tmp_path)
     newer = onnx.load(SHIPPED / HEAD_FILE)
-    onnx.helper.set_model_props(newer, {"pagecut_weights": "2"})
+    onnx.helper.set_model_props(newer, {"pagecut_weights": "99"})
     onnx.save(newer, tmp_path / HEAD_FILE)
     with pytest.raises(PagecutError, match="needs a newer pagecut"):
         load_networks(tmp_path)

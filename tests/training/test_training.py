@@ -20,7 +20,7 @@ from pagecut.data.datasets.labels import Labels
 from pagecut.data.parallel import no_progress
 from pagecut.evaluation.scores import Scorer
 from pagecut.training import run
-from pagecut.training.bundle import Bundle, prepare
+from pagecut.training.bundle import Bundle, prepare, readable
 from pagecut.training.config import RECIPES, Config
 from pagecut.training.samples import Sample
 
@@ -87,7 +87,7 @@ def test_a_bad_page_and_a_corrupt_sample_are_named_and_skipped(sites, tmp_path, 
     names = prepared(tmp_path / "bundle", f"data.train={pages}").train
     assert len(names) == 3 and "page0" in messages.text
     (tmp_path / "bundle" / f"{names[0]}.npz").write_bytes(b"PK\x03\x04 cut short")
-    assert len(run.readable(tmp_path / "bundle", names)) == 2 and names[0] in messages.text
+    assert len(readable(tmp_path / "bundle", names)) == 2 and names[0] in messages.text
 
 
 @pytest.mark.parametrize("kind", ["coco", "label-studio"])
@@ -101,13 +101,13 @@ def test_exported_annotations_are_training_data(sites, loader, tmp_path, kind):
     file.write_text(file.read_text().replace('"predictions"', '"annotations"'))  # as if submitted unchanged
     (name,) = prepared(tmp_path / "bundle", f"data.train={file}").train
     sample = Sample.load(tmp_path / "bundle" / f"{name}.npz")
-    assert sample.markup is None
+    assert sample.dom is None
     assert sorted(sample.truth.box.round().tolist()) == sorted(list(block.box) for block in truth.blocks)
     assert (sample.truth.classes[:, 0] >= 0).all()
 
     page.save(tmp_path / "captures" / "page")
     (name,) = prepared(tmp_path / "bundle", f"data.train={file}", f"data.captures={tmp_path}/captures").train
-    assert set(Sample.load(tmp_path / "bundle" / f"{name}.npz").markup.owner) == set(range(6))
+    assert set(Sample.load(tmp_path / "bundle" / f"{name}.npz").dom.owner) == set(range(6))
 
 
 def test_webis_folds_choose_what_validates(sites, tmp_path):
@@ -117,7 +117,7 @@ def test_webis_folds_choose_what_validates(sites, tmp_path):
     assert [name[:5] for name in index.validation] == ["page2"]
     samples = [Sample.load(tmp_path / "bundle" / f"{name}.npz") for name in index.train]
     assert len(samples) == 3
-    assert all(sample.markup and (sample.truth.classes == -1).all() for sample in samples)
+    assert all(sample.dom and (sample.truth.classes == -1).all() for sample in samples)
 
 
 def test_preview_draws_a_batch(bundle, tmp_path):

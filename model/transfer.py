@@ -1,0 +1,63 @@
+"""Loading weights into a network whose inputs or outputs may have changed since they were made."""
+
+import logging
+import re
+from collections.abc import Hashable, Mapping, Sequence
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from .columns import Columns
+from .declaration import Declaration
+
+_VERSION_1_NAMES = {"accent": "style_shift", "amend": "style_write"}
+_log = logging.getLogger(__name__)
+
+
+def transfer(
+    stored: Mapping[str, Tensor], theirs: Declaration, module: nn.Module, ours: Declaration, source: Path
+) -> bool:
+    """Fill `module` with what fits, and log what does not. Returns whether all did.
+
+    Columns are matched by name. A new input starts with no effect, and a new output at random.
+    """
+    stored = {".".join(_VERSION_1_NAMES.get(p, p) for p in name.split(".")): v for name, v in stored.items()}
+    state, new = module.state_dict(), set()
+    for name, value in state.items():
+        old = stored.get(name)
+        if old is not None and (labelled := _labels(name, theirs, old)):
+            axis, had = labelled
+            wanted = (_labels(name, ours, value) or labelled)[1]
+            rows, old = dict(zip(had, old.movedim(axis, 0), strict=False)), value.movedim(axis, 0).clone()
+            if len(had) == stored[name].shape[axis] and rows[had[0]].shape == old.shape[1:]:
+                for index, label in enumerate(wanted):
+                    old[index] = rows.get(label, 0 if re.search("tokens|read", name) else old[index])
+                new |= {label[0] for label in wanted if label not in rows}
+                state[name] = old.movedim(0, axis)
+                continue
+        elif old is not None and old.shape == value.shape:
+            state[name] = old
+            continue
+        if value.is_floating_point():
+            new.add(re.sub(r"^members\.\d+\.|\.\w+$", "", name))
+    module.load_state_dict(state)
+    if new:
+        _log.warning("%s has nothing that fits these, which start anew: %s", source, ", ".join(sorted(new)))
+    return not new
+
+
+def _labels(
+    name: str, declared: Declaration, value: torch.Tensor
+) -> tuple[int, Sequence[tuple[str, Hashable]]] | None:
+    """The axis of a parameter that runs along declared inputs or outputs, and the label of each place."""
+    if re.fullmatch(r"(fine|coarse)\.\w+", name):
+        return 0, Columns(declared.maps).labels
+    if re.search(r"write\.\w+$", name):
+        return 0, [label for label in Columns(declared.outputs).labels if label[0] != "style"]
+    if name.endswith("tokens.weight"):
+        return 0, [("some words", token) for token in (None, *declared.vocabulary)]
+    if name.endswith("read.0.weight"):
+        features = Columns(declared.features).labels
+        return 1, features + [("words", index) for index in range(value.shape[1] - len(features))]
+    return None
