@@ -77,10 +77,13 @@ class Pages:
         return page
 
     def read(self, named: Iterable[Named]) -> Iterator[Arrival]:
-        """Every page that is named, in order. The next few are fetched meanwhile."""
+        return self.arrivals(iter_inputs(named, options=self._options, pictures=False))
+
+    def arrivals(self, items: Iterable[Input]) -> Iterator[Arrival]:
+        """The pages of `items`, in order. The next few are fetched meanwhile."""
         waiting: deque[tuple[Input, Future[RawPage] | None]] = deque()
         try:
-            for item in iter_inputs(named, options=self._options, pictures=False):
+            for item in items:
                 waiting.append((item, self._pool.submit(self.raw, item) if item.host else None))
                 if len(waiting) > _AHEAD:
                     yield self._arrive(*waiting.popleft())
