@@ -4,7 +4,6 @@ import os
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
@@ -13,10 +12,11 @@ from w3lib.encoding import html_to_unicode
 
 from ..data.capture.options import CaptureKeywords, CaptureOptions
 from ..data.content.document import Document
-from ..data.errors import PagecutError
+from ..data.errors import PagecutError, split_keywords
 from ..data.segmentation import Segmentation
+from ..data.sources.addresses import host_of
 from ..data.sources.pages import Arrival, Named, Pages
-from ..data.sources.raw import RawPage, host_of, site_named
+from ..data.sources.raw import RawPage, about, site_named
 from .apply import Cut, has_template
 from .content import MainContent
 from .learn import learn, peers_of
@@ -58,18 +58,20 @@ class Extractor:
         device: str = "cpu",
         **capture: Unpack[CaptureKeywords],
     ) -> None:
-        self.options = replace(CaptureOptions(picture=False), **capture)
+        split_keywords(capture, ExtractorKeywords)
+        self.options = CaptureOptions(**{"picture": False, **capture})
         self._site = None if site is None else site_named(site)
         self._weights, self._device = weights, device
         self.rules = Rules(rules)
-        self._pages = Pages(self.options)
+        self.settings = f"{self.rules.path.resolve()} {self._site} {weights}"  # beside the capture's
+        self.pages = Pages(self.options)
         self._segmenter: Segmenter | None = None
         self._starting = threading.Lock()
         self._folders: dict[Path, str] = {}
 
     def extract(self, source: Named) -> Extraction:
         """One URL or saved page, or a page's HTML as bytes. A failure is raised."""
-        arrivals = self._pages.read([source])
+        arrivals = self.pages.read([source])
         first = next(arrivals)
         if next(arrivals, None):
             raise PagecutError(f"{source!s}: holds several pages; use extract_all")
@@ -81,7 +83,7 @@ class Extractor:
     def extract_all(self, sources: Named | Iterable[Named]) -> Iterator[Extraction]:
         """The pages of URLs, saved pages, WARC files, folders and lists. One that fails has an `error`."""
         single = isinstance(sources, str | bytes | os.PathLike)
-        return self.extract_raw(self._pages.read([sources] if single else sources))
+        return self.extract_raw(self.pages.read([sources] if single else sources))
 
     def extract_raw(self, arrivals: Iterable[Arrival]) -> Iterator[Extraction]:
         held: deque[_Pending] = deque()
@@ -97,12 +99,8 @@ class Extractor:
 
     def segment(self, page: RawPage) -> Segmentation:
         """Render and segment a page: the network path's only use of the browser and the model."""
-        options = replace(self.options, folder=page.folder, replay=page.replay)
         segmenter = self._warm()
-        rendered = segmenter.loader.load(
-            page.place, replace(options, offline=True) if page.replay else options
-        )
-        return segmenter.segment(rendered)
+        return segmenter.segment(segmenter.loader.load(page, self.options))
 
     def _warm(self) -> "Segmenter":
         from ..inference.segmenter import Segmenter
@@ -114,18 +112,19 @@ class Extractor:
     def _extract(self, arrival: Arrival) -> _Pending:
         result, page = Extraction(arrival.source, arrival.name), arrival.page
         try:
-            if isinstance(page, PagecutError):
-                raise page
-            document = Document(html_to_unicode(page.content_type, page.html)[1], page.base)
-            result.url, result.title, result.site = page.url, document.title, self._site_of(page, document)
-            if not page.obstacle and self._by_rule(result, document):
-                return _Pending(result)
-            result.reason = page.obstacle or result.reason
-            return self._by_network(result, page, document)
+            with about(arrival.source):
+                if isinstance(page, PagecutError):
+                    raise page
+                document = Document(html_to_unicode(page.content_type, page.html)[1], page.base)
+                result.url, result.title = page.url, document.title
+                result.site = self._site_of(page, document)
+                if not page.obstacle and self._by_rule(result, document):
+                    return _Pending(result)
+                result.reason = page.obstacle or result.reason
+                return self._by_network(result, page, document)
         except PagecutError as error:
-            message = str(error) if arrival.source in str(error) else f"{arrival.source}: {error}"
             return _Pending(
-                Extraction(arrival.source, arrival.name, result.url, site=result.site, error=message)
+                Extraction(result.source, result.name, result.url, site=result.site, error=str(error))
             )
 
     def _by_rule(self, result: Extraction, document: Document) -> bool:
@@ -190,7 +189,7 @@ class Extractor:
         return self._folders[page.folder]
 
     def close(self) -> None:
-        self._pages.close()
+        self.pages.close()
         if self._segmenter:
             self._segmenter.close()
         self.rules.close()

@@ -1,6 +1,8 @@
 """What extraction gives for one page."""
 
-from collections.abc import Collection
+import json
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -39,6 +41,9 @@ class Extraction:
         """One record for the page or, if it is long, for each of its sections."""
         return [self.facts | chunk for chunk in self._content.chunks(self.omit)]
 
+    def render(self, format: str) -> str:
+        return json_lines(self.chunks) if format == "chunks" else getattr(self, format)
+
     @property
     def facts(self) -> dict[str, Any]:
         """The fields that open every record."""
@@ -50,3 +55,9 @@ class Extraction:
         if self.content is None:
             raise PagecutError(self.error)
         return self.content
+
+
+def json_lines(records: Iterable[dict[str, Any]]) -> str:
+    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+    # Characters that end a line for some readers, that a terminal obeys, or that UTF-8 cannot hold.
+    return re.sub("[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", lines)

@@ -7,6 +7,7 @@ from extraction_sites import Unrendered, classic, run, words_of
 from typer.testing import CliRunner
 
 from pagecut import PagecutError
+from pagecut.batch.runner import Batch
 from pagecut.cli.main import app
 
 
@@ -59,6 +60,21 @@ def test_a_folder_gets_a_file_for_each_page_and_the_records(pagecut, tmp_path):
         ("6.chunks.jsonl", "rule"),
     ]
     assert records((tmp_path / "out/5.chunks.jsonl").read_text())[0]["text"].split() == words_of(5)
+
+
+def test_a_run_that_was_cut_short_resumes_and_a_later_one_adds_to_the_folder(pagecut, tmp_path, monkeypatch):
+    def interrupt(batch):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Batch, "end", interrupt)
+        assert pagecut("extract site/5.html -o out").exit_code == 130
+    assert "2 done, 0 partial, 0 failed (1 kept" in pagecut("extract site/5.html site/6.html -o out").stderr
+    assert pagecut("extract missing.html -o out").exit_code == 1
+    statuses = {one["name"]: one["status"] for one in records((tmp_path / "out/manifest.jsonl").read_text())}
+    assert statuses == {"5": "done", "6": "done", "missing": "failed"}
+    found = records((tmp_path / "out/extracted.jsonl").read_text())
+    assert [one["file"] for one in found] == ["5.txt", "6.txt", None]
 
 
 def test_rules_are_listed_edited_pinned_and_forgotten(pagecut):
