@@ -65,6 +65,15 @@ class Capturing:
         list[str] | None,
         Option("--allow-host", help="A private HOST or HOST:PORT that pages may reach. Repeatable."),
     ]
+    viewport: Annotated[
+        bool, Option("--viewport", help="Take only what is on the screen now.")
+    ] = False
+    ignore_robots: Annotated[
+        bool,
+        Option(
+            "--ignore-robots", help="Take pages of a sitemap or feed that robots.txt disallows."
+        ),
+    ] = False
 
 
 def takes(*groups: type, without: tuple[str, ...] = ()) -> Callable[[Command], Command]:
@@ -89,4 +98,4 @@ def values_of(options: dict[str, Any], *groups: type) -> dict[str, Any]:
     return {name: options[name] for group in groups for name in group.__annotations__ if name in options}
 
 
-Width, Offline, _, Timeout, _, StorageState, Headers, AllowHosts = Capturing.__annotations__.values()
+Width, Offline, _, Timeout, _, StorageState, Headers, AllowHosts, *_ = Capturing.__annotations__.values()

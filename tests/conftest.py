@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from pagecut.data.capture.browser import CaptureOptions
+from pagecut.data.capture.chromium import find_browsers
 from pagecut.data.inputs import Loader
 
 pytest.register_assert_rewrite("painted")
@@ -19,6 +20,26 @@ def loader():
     """One warm browser for the whole run."""
     with Loader(CaptureOptions()) as warm:
         yield warm
+
+
+@pytest.fixture(scope="session", params=["headless shell", "full Chromium"])
+def browser_path(request):
+    """Each kind of browser that is installed."""
+    wants_shell = request.param == "headless shell"
+    for path in find_browsers():
+        if ("headless" in Path(path).name) == wants_shell:
+            return path
+    pytest.skip(f"needs the {request.param}")
+
+
+@pytest.fixture(scope="session")
+def each_loader(browser_path):
+    """A warm browser of each kind."""
+    with Loader() as other:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PAGECUT_BROWSER", browser_path)
+            other.load(b"<p>This starts it")
+        yield other
 
 
 @pytest.fixture

@@ -1,17 +1,21 @@
 """Rendering pages in Chromium, from any thread. Playwright is imported when the first page needs it."""
 
 import asyncio
+import os
 import re
 import threading
-from collections.abc import Iterator
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
+from weakref import WeakSet
 
 from ..errors import PagecutError, first_problem
 from ..page import Page
 from ..sources.addresses import without_secrets
+from .driver import DriverLoop
 from .options import CaptureOptions
 from .recording import CaptureError, Recording
 from .snapshot import read_nodes
@@ -20,6 +24,7 @@ if TYPE_CHECKING:
     from playwright import async_api, sync_api
 
 __all__ = ["Browser", "CaptureOptions", "capture_async", "capture_sync"]
+T = TypeVar("T")
 
 
 class Browser:
@@ -29,41 +34,65 @@ class Browser:
     """
 
     def __init__(self) -> None:
+        self._closed = False
+        self._reset()
+        _browsers.add(self)
+
+    def _reset(self) -> None:
         from .tabs import Tabs
 
         self._tabs = Tabs()
         self._captures: set[asyncio.Task[Any]] = set()
-        self._closed = False
         self._lock = threading.Lock()
-        self._loop = asyncio.new_event_loop()
-        self._thread = threading.Thread(target=self._loop.run_forever, name="pagecut browser", daemon=True)
-        self._thread.start()
+        self._loop: DriverLoop | None = None
+
+    def _after_fork(self) -> None:
+        """The thread is gone and the browser is the parent's, so the child starts its own if it needs one."""
+        if self._loop:
+            self._loop.disown_driver()
+            _inherited.append((self._loop, self._tabs, self._captures))
+        self._reset()
+
+    def _submit(self, work: Callable[[DriverLoop], Coroutine[Any, Any, T]]) -> Future[T]:
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            if not self._loop:
+                self._loop = DriverLoop()
+                self._thread = threading.Thread(
+                    target=self._loop.run_forever, name="pagecut browser", daemon=True
+                )
+                self._thread.start()
+            return asyncio.run_coroutine_threadsafe(work(self._loop), self._loop)
 
     def warm(self) -> None:
-        with self._lock:
-            if not self._closed:
-                asyncio.run_coroutine_threadsafe(self._tabs.start(), self._loop)
+        with suppress(CancelledError):
+            self._submit(lambda _: self._tabs.start())
 
     def capture(self, place: Path | str, options: CaptureOptions, name: str = "") -> Page:
         """Render a URL, an HTML file, or an MHTML file that is named as one. `name` is for messages."""
         name = name or without_secrets(str(place))
         with _explained(name, options):
-            with self._lock:
-                if self._closed:
-                    raise CancelledError
-                future = asyncio.run_coroutine_threadsafe(self._record(place, options), self._loop)
-            return _page(future.result(), name)
+            return _page(self._submit(partial(self._record_or_restart, place, options)).result(), name)
 
-    async def _record(self, place: Path | str, options: CaptureOptions) -> Recording:
+    async def _record_or_restart(
+        self, place: Path | str, options: CaptureOptions, loop: DriverLoop
+    ) -> Recording:
+        """A driver that dies is not the page's fault, so the page gets a second try with a new one."""
         if task := asyncio.current_task():
             self._captures.add(task)
             task.add_done_callback(self._captures.discard)
-        await self._tabs.start()
-        place = place.resolve() if isinstance(place, Path) else place
-        async with asyncio.timeout(options.timeout):
-            if isinstance(place, Path) and place.suffix.lower() in (".mhtml", ".mht"):
-                return await self._tabs.archive(place, options)
-            return await self._tabs.visit(place, options)
+        for _ in range(2):
+            if loop.driver_died():
+                loop.forget_driver()
+                self._tabs = type(self._tabs)()
+            tabs = self._tabs
+            try:
+                return await tabs.record(place, options)
+            except Exception:  # of any kind, by Playwright's version
+                if tabs is self._tabs and not loop.driver_died():
+                    raise
+        raise CaptureError("Playwright's driver died twice")
 
     def close(self) -> None:
         """End the captures under way, and wait until the browser has gone."""
@@ -71,16 +100,30 @@ class Browser:
             if self._closed:
                 return
             self._closed = True
-        asyncio.run_coroutine_threadsafe(self._stop(), self._loop).result()
+        if not self._loop:
+            return
+        asyncio.run_coroutine_threadsafe(self._stop(self._loop), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
 
-    async def _stop(self) -> None:
+    async def _stop(self, loop: DriverLoop) -> None:
         for task in self._captures:
             task.cancel()
         await asyncio.gather(*self._captures, return_exceptions=True)
-        await self._tabs.close()
+        if not loop.driver_died():
+            await self._tabs.close()
+
+
+def _after_fork() -> None:
+    for browser in _browsers:
+        browser._after_fork()
+
+
+_browsers: WeakSet[Browser] = WeakSet()
+_inherited: list[object] = []  # never collected, since their finalizers would close what is the parent's
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
 
 
 async def capture_async(tab: "async_api.Page | sync_api.Page", options: CaptureOptions) -> Page:

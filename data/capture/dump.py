@@ -36,9 +36,13 @@ async def dump_all(sessions: list[CDPSession]) -> list[Dump]:
 
 
 async def _dump(session: CDPSession) -> Dump:
-    snapshot = await session.send("DOMSnapshot.captureSnapshot", {"computedStyles": list(STYLES)})
+    wanted = {"computedStyles": list(STYLES), "includePaintOrder": True}
+    snapshot = await session.send("DOMSnapshot.captureSnapshot", wanted)
     shadowed = any(document["nodes"]["shadowRootType"]["index"] for document in snapshot["documents"])
-    return Dump(snapshot, await _places(session) if shadowed else {})
+    dump = Dump(snapshot)
+    if shadowed:
+        await _note_shadows(session, dump)
+    return dump
 
 
 async def _note_owner(session: CDPSession, dump: Dump, frame: dict[str, Any], origin: str) -> None:
@@ -56,29 +60,31 @@ def _has_content(frame: dict[str, Any]) -> bool:
     return frame["url"] not in ("", "about:blank") and "unreachableUrl" not in frame
 
 
-async def _places(session: CDPSession) -> dict[int, DomPosition]:
+async def _note_shadows(session: CDPSession, dump: Dump) -> None:
     """The snapshot follows slots and leaves out what has none, so XPaths need the DOM itself."""
     await session.send("DOM.enable", {"includeWhitespace": "all"})
     deep = {"depth": _LEVELS, "pierce": True}
     root = (await session.send("DOM.getDocument", deep))["root"]
-    places: dict[int, DomPosition] = {}
-    stack: list[tuple[dict[str, Any], int | None]] = [(root, None)]  # a node, and its host if it has one
+    top = dump.snapshot["strings"][dump.snapshot["documents"][0]["frameId"]]
+    # A node, its host if it is a shadow root, and its frame.
+    stack: list[tuple[dict[str, Any], int | None, str]] = [(root, None, top)]
     while stack:
-        node, host = stack.pop()
+        node, host, frame = stack.pop()
         own = node["backendNodeId"]
         if node.get("childNodeCount", 0) > len(node.get("children", ())):
             node = (await session.send("DOM.describeNode", {"backendNodeId": own, **deep}))["node"]
         seen: Counter[str] = Counter()
         for child in node.get("children", ()):
             seen[child["nodeName"]] += child["nodeType"] in (1, 3)  # a doctype is called "html" too
-            places[child["backendNodeId"]] = DomPosition(
+            dump.places[child["backendNodeId"]] = DomPosition(
                 host or own, seen[child["nodeName"]], host is not None
             )
-            stack.append((child, None))
-        stack += [
-            (root, own) for root in node.get("shadowRoots", ()) if root["shadowRootType"] != "user-agent"
-        ]
+            stack.append((child, None, frame))
+        for shadow in node.get("shadowRoots", ()):
+            if shadow["shadowRootType"] != "user-agent":
+                stack.append((shadow, own, frame))
+            if shadow["shadowRootType"] == "closed":
+                dump.closed_roots[shadow["backendNodeId"]] = frame
         if "contentDocument" in node:
-            stack.append((node["contentDocument"], None))
+            stack.append((node["contentDocument"], None, node["frameId"]))
     await session.send("DOM.disable")
-    return places

@@ -12,7 +12,9 @@ from playwright.async_api import CDPSession, Error
 
 T = TypeVar("T")
 _ANSWER_WAIT = 5  # seconds
-_SCRIPT = Path(__file__).with_name("injected.js").read_text("utf-8")
+_FILES = ("injected.js", "typing.js", "completeness.js")
+_SOURCE = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in _FILES)
+_SCRIPT = f"globalThis.pagecut = {{}}; (() => {{\n{_SOURCE}}})()"
 
 
 async def attempt(function: Callable[..., Awaitable[T]], *arguments: Any) -> T | None:
@@ -41,12 +43,19 @@ class InjectedScript:
     async def enter(cls, session: CDPSession, frame: str | None = None) -> Self:
         frame = frame or (await frames_of(session))[0]["id"]
         made = await session.send("Page.createIsolatedWorld", {"frameId": frame, "worldName": "pagecut"})
-        await evaluate(session, f"{_SCRIPT};0", contextId=made["executionContextId"])
+        await evaluate(session, _SCRIPT, contextId=made["executionContextId"])
         return cls(session, made["executionContextId"])
 
     async def call(self, function: str, *arguments: Any) -> Any:
         expression = f"pagecut.{function}(...{json.dumps(arguments)})"
         return await evaluate(self.session, expression, contextId=self.context, returnByValue=True)
+
+    async def add_closed_root(self, node: int) -> None:
+        """Let the functions see into a closed shadow root of this document, named by its backend id."""
+        place = {"backendNodeId": node, "executionContextId": self.context}
+        shadow = (await self.session.send("DOM.resolveNode", place))["object"]["objectId"]
+        add = "function () { pagecut.addClosedRoot(this) }"
+        await self.session.send("Runtime.callFunctionOn", {"objectId": shadow, "functionDeclaration": add})
 
 
 async def frames_of(session: CDPSession) -> list[dict[str, Any]]:

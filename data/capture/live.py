@@ -1,23 +1,33 @@
 """Opening a page that runs scripts, and waiting, within bounds, until it has shown all that it will."""
 
 import asyncio
+import re
 from contextlib import suppress
 from dataclasses import replace
 from time import monotonic
 
-from playwright.async_api import CDPSession, Error, Request, Response
+from playwright.async_api import CDPSession, Error
 from playwright.async_api import Page as Tab
 
 from ..limits import MAX_HEIGHT
-from .injected import InjectedScript, allow_scripts, evaluate
+from ..sources.retries import check_busy
+from .completeness import FEW_ROWS, placeholder_warnings, style_warnings
+from .injected import InjectedScript, allow_scripts, attempt, evaluate
 from .options import CaptureOptions
-from .record import document_info, record
+from .record import FEED, document_info, record
 from .recording import CaptureError, Recording
+from .traffic import LONG, Traffic
 
 ENDLESS_HEIGHT = 20_000  # pixels to which a page that grows as it is scrolled is followed
 _REDIRECTS = 7  # documents that may replace one another, by meta refresh or script
 _QUIET = 0.2  # seconds without a request, after which a page counts as loaded
-_MAX_WAIT = 3  # seconds for the network to fall quiet; a request older than this is a stream or a long poll
+# Seconds for a timer to replace a placeholder, by whether the page has little else. Timers cannot be listed.
+_TIMER_WAIT = {True: 6, False: 3}
+_SIDE_WAIT = 10  # seconds for a placeholder on a page that has other content
+# A script, a handler, or a frame that may hold either. A zero byte means UTF-16, which this cannot read.
+_MAY_RUN = re.compile(
+    rb"<(script(?![^<>]*json[\"'>])|i?frame|object|embed|\?xml-style)|\bon[a-z]+\s*=|\0", re.I
+)
 _POLL = 0.02
 # Keeps a document, whatever timers and meta tags would replace it with.
 _BLOCK_NAVIGATION = """globalThis.navigation?.addEventListener(
@@ -29,17 +39,11 @@ class LivePage:
 
     def __init__(self, tab: Tab, session: CDPSession, options: CaptureOptions) -> None:
         self._tab, self._session, self._options = tab, session, options
-        self._started = self._last_traffic = monotonic()
-        self._pending: dict[Request, float] = {}
-        self._navigations: list[Request] = []
-        self._response: Response | None = None
+        self._started = monotonic()
+        self._traffic = Traffic(tab)
         self._warnings: list[str] = []
         self._scripts_stopped = False
         self._recording = False  # when a large page may keep the renderer busy for long
-        tab.on("request", self._on_request)
-        tab.on("response", self._on_response)
-        tab.on("requestfinished", self._on_end)
-        tab.on("requestfailed", self._on_end)
 
     async def capture(self, url: str) -> Recording:
         try:
@@ -51,13 +55,13 @@ class LivePage:
         watchdog = asyncio.create_task(self._stop_endless_script())
         try:
             for hop in range(_REDIRECTS, -1, -1):
-                seen = len(self._navigations)
+                seen = len(self._traffic.navigations)
                 try:
                     if hop == 2:
                         await self._block_navigation()
                     return await self._settle_and_record(stay=hop <= 2)
                 except Error:
-                    if len(self._navigations) == seen and not self._navigating():
+                    if len(self._traffic.navigations) == seen and not self._traffic.navigating():
                         raise
             raise CaptureError("it keeps moving on to another page")
         finally:
@@ -71,59 +75,107 @@ class LivePage:
 
     async def _settle_and_record(self, stay: bool) -> Recording:
         self._recording = False
-        while self._navigating() and self._within(0.5):
+        while self._traffic.navigating() and self._within(0.5):
             await asyncio.sleep(_POLL)
         script = await InjectedScript.enter(self._session)
         info = await document_info(script)
         self._check_response()
         if info["url"].startswith("chrome-error:"):
-            raise Error(self._navigations[-1].failure or "the page did not load")
+            raise Error(self._traffic.navigations[-1].failure or "the page did not load")
+        start = monotonic()
         while not info["ready"] and self._within(0.25):
+            if monotonic() - start > LONG and not await script.call("arriving"):
+                break
             await asyncio.sleep(_POLL)
             info = await document_info(script)
         if info["forwards"] and not stay:
-            seen, end = len(self._navigations), monotonic() + _MAX_WAIT + 1
-            while len(self._navigations) == seen and monotonic() < end:
+            seen, end = len(self._traffic.navigations), monotonic() + LONG + 1
+            while len(self._traffic.navigations) == seen and monotonic() < end:
                 await asyncio.sleep(_POLL)
-        await script.call("loadImages")
-        await self._quiet()
-        options = self._options if self._scripts_stopped else await self._scroll(script)
+        scripted = not info["ready"] or await self._has_scripts()
+        if not self._options.viewport:
+            await script.call("loadImages")
+        if scripted:
+            await self._quiet()
+            await self._await_content(script, timers=True)
+        else:
+            await self._await_images(script)
+        options, gaps = self._options, []
+        if not options.viewport and not self._scripts_stopped:
+            options, gaps = await self._scroll(script, scripted)
         await evaluate(self._session, _BLOCK_NAVIGATION, contextId=script.context)
         await allow_scripts(self._session, False)
         self._recording = True
         recording = await record(self._tab, script, options, live=True)
-        if not info["ready"] and not (await document_info(script))["ready"]:
-            recording.warnings.append("the page had not finished loading")
-        recording.warnings += self._warnings
+        if not info["ready"] and await script.call("arriving"):
+            gaps.append("the page had not finished loading")
+        gaps += await placeholder_warnings(script, recording, self._traffic, scripted)
+        gaps += await style_warnings(script, recording.url, self._traffic)
+        recording.warnings += gaps + self._warnings
         return recording
 
-    async def _scroll(self, script: InjectedScript) -> CaptureOptions:
-        """Scroll to the end and back, for what loads or appears on the way. Gives the height to stop at."""
+    async def _has_scripts(self) -> bool:
+        """By the document's source, since a script may take itself out of the DOM."""
+        document = self._traffic.document
+        source = document and await attempt(document.body)
+        return not source or bool(_MAY_RUN.search(source))
+
+    async def _await_images(self, script: InjectedScript) -> None:
+        """All that a page without scripts can wait for."""
+        end = monotonic() + LONG
+        while monotonic() < end and (await script.call("loadingImages") or await script.call("loadingFonts")):
+            await asyncio.sleep(_POLL)
+
+    async def _await_content(self, script: InjectedScript, timers: bool) -> None:
+        """Wait while the page shows a placeholder that a request, or with `timers` a timer, may replace."""
+        start = asked = monotonic()
+        waited = False
+        while self._within(0.4) and not self._scripts_stopped:
+            if not (placeholder := await script.call("placeholder", True, False)):
+                return await self._quiet() if waited else None
+            now, sparse = monotonic(), placeholder["sparse"]
+            if self._traffic.awaited():
+                asked = now
+            grace = _TIMER_WAIT[sparse] if timers and placeholder["kind"] != "busy" else 0
+            if now - asked > grace or (not sparse and now - start > _SIDE_WAIT):
+                return
+            waited = True
+            await asyncio.sleep(0.1)
+
+    async def _scroll(self, script: InjectedScript, scripted: bool) -> tuple[CaptureOptions, list[str]]:
+        """Scroll to the end and back, for what loads or appears on the way.
+
+        Gives options with the height to stop at, and warnings.
+        """
         first = await script.call("prepareScroll")
-        limit = self._options.max_height or min(max(ENDLESS_HEIGHT, round(first * 1.5)), MAX_HEIGHT)
-        if first > MAX_HEIGHT and not self._options.max_height:
-            return self._options  # to be refused
-        state = {"top": 0, "bottom": False, "height": first}
-        while self._within(0.5):
-            state = await script.call("scrollDown", state["top"], limit)
-            if not state["bottom"]:
-                continue
-            if not state["top"]:  # nothing to scroll
-                break
-            await self._quiet(since=monotonic())
-            height = await script.call("scrollHeight")
-            if height <= state["height"] or state["height"] >= limit:
-                break
-        else:
-            self._warnings.append(f"there was no time to scroll past {round(state['top']):,} px")
-        await script.call("scrollToTop")
-        return replace(self._options, max_height=limit)
+        height, gaps = first["height"], []
+        if height > MAX_HEIGHT and not self._options.max_height:
+            return self._options, []  # to be refused
+        limit = self._options.max_height or min(max(ENDLESS_HEIGHT, round(height * 1.5)), MAX_HEIGHT)
+        if scripted or first["deferred"]:
+            state = {"top": 0, "bottom": False, "height": height}
+            while self._within(0.5):
+                state = await script.call("scrollDown", state["top"], limit)
+                if not state["bottom"]:
+                    continue
+                if not state["top"]:  # nothing to scroll
+                    break
+                await self._quiet(since=monotonic() if scripted else 0)
+                if self._traffic.awaited():
+                    await self._await_content(script, timers=False)
+                if await script.call("scrollHeight") <= state["height"] or state["height"] >= limit:
+                    break
+            else:
+                gaps.append(f"there was no time to scroll past {round(state['top']):,} px")
+            await script.call("scrollToTop")
+        if await script.call("placesFewRows") or (scripted and await script.call("fillsOnScroll")):
+            gaps.append(FEW_ROWS)
+        return replace(self._options, max_height=limit), gaps
 
     async def _quiet(self, since: float = 0) -> None:
-        end = monotonic() + _MAX_WAIT
+        end = monotonic() + LONG
         while (now := monotonic()) < end and self._within(0.5):
-            busy = any(now - start < _MAX_WAIT for start in self._pending.values())
-            if not busy and now - max(self._last_traffic, since) >= _QUIET:
+            if not self._traffic.busy() and now - max(self._traffic.last, since) >= _QUIET:
                 return
             await asyncio.sleep(_POLL)
 
@@ -136,7 +188,7 @@ class LivePage:
                     answer = self._session.send("Runtime.evaluate", {"expression": "0"})
                     await asyncio.wait_for(answer, self._options.timeout / 6)
             except TimeoutError:
-                if self._recording or self._navigating():
+                if self._recording or self._traffic.navigating():
                     continue
                 self._scripts_stopped = True
                 self._warnings.append("a script did not end and was stopped")
@@ -146,27 +198,14 @@ class LivePage:
                 return
 
     def _check_response(self) -> None:
-        if (response := self._response) and (response.status >= 400 or response.status in (204, 205)):
+        if not (response := self._traffic.document):
+            return
+        check_busy(response.status, response.headers.get("retry-after"))
+        if response.status >= 400 or response.status in (204, 205):
             raise CaptureError(f"the server answered {response.status} {response.status_text}".strip())
+        if re.match(r"application/(rss|atom)\+xml", response.headers.get("content-type", "")):
+            raise CaptureError(FEED)
 
     def _within(self, share: float) -> bool:
         """Whether less than this share of the page's time has gone."""
         return monotonic() - self._started < self._options.timeout * share
-
-    def _navigating(self) -> bool:
-        """Whether the tab has asked for a document and has had no answer yet."""
-        latest = self._navigations[-1] if self._navigations else None
-        return latest in self._pending and not (self._response and self._response.request is latest)
-
-    def _on_request(self, request: Request) -> None:
-        self._pending[request] = self._last_traffic = monotonic()
-        if request.is_navigation_request() and request.frame is self._tab.main_frame:
-            self._navigations.append(request)
-
-    def _on_response(self, response: Response) -> None:
-        if response.request in self._navigations[-1:]:
-            self._response = response
-
-    def _on_end(self, request: Request) -> None:
-        self._pending.pop(request, None)
-        self._last_traffic = monotonic()

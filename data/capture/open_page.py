@@ -8,6 +8,7 @@ from playwright import sync_api
 from playwright.async_api import BrowserContext, Frame
 from playwright.async_api import Page as Tab
 
+from .completeness import FEW_ROWS, placeholder_warnings
 from .injected import InjectedScript, attempt
 from .options import CaptureOptions
 from .record import record
@@ -48,8 +49,14 @@ async def record_open_page(tab: Tab | sync_api.Page, options: CaptureOptions) ->
         cleanup.push_async_callback(attempt, session.detach)
         script = await InjectedScript.enter(session)
         cleanup.push_async_callback(attempt, script.call, "restore")
+        if options.viewport:
+            return await record(tab, script, options, live=True, borrowed=True)
         await script.call("loadImages")
         end = monotonic() + _IMAGE_WAIT
         while await script.call("loadingImages") and monotonic() < end:
             await asyncio.sleep(0.02)
-        return await record(tab, script, options, live=True, borrowed=True)
+        # Before the jump to the top, which such a list may take a while to follow.
+        few_rows = await script.call("placesFewRows")
+        recording = await record(tab, script, options, live=True, borrowed=True)
+        recording.warnings += [FEW_ROWS] * few_rows + await placeholder_warnings(script, recording)
+        return recording

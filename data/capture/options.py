@@ -29,6 +29,8 @@ class CaptureOptions:
     # The two that hold secrets stay out of logs.
     storage_state: str | Path | Mapping[str, Any] | None = field(default=None, repr=False)
     headers: Mapping[str, str] | Sequence[str] | None = field(default=None, repr=False)  # or "Name: value"
+    viewport: bool = False  # take only what is on the screen now, and scroll nothing
+    ignore_robots: bool = False  # take the pages of a sitemap or feed even where robots.txt disallows them
 
     def __post_init__(self) -> None:
         ranges = {"width": (200, MAX_WIDTH), "scale": (0.25, 8), "max_height": (100, MAX_HEIGHT)}
@@ -62,3 +64,5 @@ class CaptureKeywords(TypedDict, total=False):
     replay: Callable[[str], tuple[str, bytes] | None] | None
     storage_state: str | Path | Mapping[str, Any] | None
     headers: Mapping[str, str] | Sequence[str] | None
+    viewport: bool
+    ignore_robots: bool

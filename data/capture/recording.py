@@ -38,6 +38,7 @@ class Dump:
 
     snapshot: dict[str, Any]  # the reply to DOMSnapshot.captureSnapshot
     places: dict[int, DomPosition] = field(default_factory=dict)  # empty without shadow roots
+    closed_roots: dict[int, str] = field(default_factory=dict)  # shadow roots, with the id of their frame
     # The element that holds each frame: the frame's id, and its content box as fractions of its border box.
     owners: dict[int, tuple[str, list[float]]] = field(default_factory=dict)
     # By frame id, the boxes of the frames that hold a document of another origin.
@@ -52,10 +53,12 @@ class Recording:
     tiles: list[Tile]  # later ones cover earlier ones
     dumps: list[Dump]  # the main frame's first
     colours: dict[str, list[int]]  # RGBA of the CSS colours that are not written as rgb()
+    unrendered: dict[str, str]  # by XPath, the style of folded elements, for which the snapshot has none
     url: str
     title: str
     borrowed: bool  # the user's own tab, where they may have typed
     warnings: list[str]
+    viewport: bool = False  # only what was on the screen
 
     def screenshot(self) -> np.ndarray:
         picture = np.empty((self.height, self.width, 3), np.uint8)
@@ -64,8 +67,9 @@ class Recording:
             if pixels is None:
                 raise CaptureError("the browser gave no screenshot")
             cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, pixels)
-            if pixels.shape[:2] != (height, width):  # half scale, or a fractional device scale's rounding
-                pixels = cv2.resize(pixels, (width, height), interpolation=cv2.INTER_NEAREST)
+            if pixels.shape[:2] != (height, width):  # half scale, or the pixels of a device
+                how = cv2.INTER_AREA if pixels.shape[1] > width + 2 else cv2.INTER_NEAREST
+                pixels = cv2.resize(pixels, (width, height), interpolation=how)
             picture[top : top + height, left : left + width] = pixels[
                 : self.height - top, : self.width - left
             ]

@@ -1,4 +1,4 @@
-"""Taking the screenshot of a whole page, in pieces."""
+"""Taking the screenshot, in pieces."""
 
 import math
 from base64 import b64decode
@@ -16,22 +16,58 @@ _FRAME_TILES = 30  # for one page; each takes about as long as a screenshot of t
 _SMALLEST_FRAME = 20  # pixels each way
 
 
-async def page_tiles(source: Tab | CDPSession, area: FloatRect, picture: bool) -> list[Tile]:
-    """A borrowed tab takes its own, as one from another session would end Playwright's device emulation."""
+async def page_tiles(session: CDPSession, area: FloatRect, picture: bool) -> list[Tile]:
+    """For pagecut's own browser, which is started so that it paints beyond the window."""
+    return [await _shoot(session, area, place, 1 if picture else 0.5) for place in _places(area)]
+
+
+async def open_page_tiles(tab: Tab, session: CDPSession, area: FloatRect, picture: bool) -> list[Tile]:
+    """For the user's browser, which paints beyond the window only when asked to, and then resizes it."""
+    metrics = await session.send("Page.getLayoutMetrics")
+    seen = metrics["cssVisualViewport"]
+    beyond = (area["x"], area["y"]) != (seen["pageX"], seen["pageY"]) or any(
+        area[side] > math.ceil(seen[f"client{side.title()}"]) for side in ("width", "height")
+    )
+    if tab.viewport_size is None and beyond:
+        ratio = metrics["contentSize"]["width"] / metrics["cssContentSize"]["width"]  # of device pixels
+        scale = (1 if picture else 0.5) / ratio
+        return [await _shoot(session, area, place, scale, beyond=True) for place in _places(area)]
+    # A picture from another session would end Playwright's emulation of the window, so Playwright takes it.
+    # It offers neither a smaller scale nor a quickly packed PNG.
+    settings: dict[str, Any] = {"caret": "initial", "timeout": 0, "scale": "css"}
+    settings |= {} if picture else {"type": "jpeg", "quality": 98}
+    if not beyond:
+        zoom = seen["scale"]
+        clip: FloatRect = {"x": 0, "y": 0, "width": area["width"] * zoom, "height": area["height"] * zoom}
+        image = await tab.screenshot(clip=clip, **settings | ({"scale": "device"} if zoom < 1 else {}))
+        return [Tile(0, 0, int(area["width"]), int(area["height"]), image)]
     tiles = []
-    for top in range(0, int(area["height"]), TILE_HEIGHT):
-        place = Tile(0, top, int(area["width"]), min(TILE_HEIGHT, int(area["height"]) - top))
-        if isinstance(source, CDPSession):
-            tiles.append(await _shoot(source, area, place, picture, beyond=True))
-            continue
-        # Playwright offers neither a smaller scale nor a quickly packed PNG.
-        kind: dict[str, Any] = {} if picture else {"type": "jpeg", "quality": 98}
-        clip: FloatRect = {**area, "y": top, "height": place.height}
-        image = await source.screenshot(
-            clip=clip, full_page=True, scale="css", caret="initial", timeout=0, **kind
-        )
-        tiles.append(place._replace(image=image))
+    for place in _places(area):
+        clip = {**area, "y": place.top, "height": place.height}
+        tiles.append(place._replace(image=await tab.screenshot(clip=clip, full_page=True, **settings)))
     return tiles
+
+
+async def mute_resizing(session: CDPSession) -> None:
+    """Until the session ends, keep a page from hearing of the resize that a picture beyond the window makes.
+
+    No listener of ours could come before the page's own, so the debugger ends each before it begins.
+    """
+
+    async def resume(pause: dict[str, Any]) -> None:
+        # With more on the stack, it is an event that a script sent itself.
+        by_browser = pause["reason"] == "EventListener" and len(pause["callFrames"]) == 1
+        await attempt(session.send, "Debugger.resume", {"terminateOnResume": by_browser})
+
+    session.on("Debugger.paused", resume)
+    await session.send("Debugger.enable")
+    for event in {"eventName": "resize"}, {"eventName": "change", "targetName": "MediaQueryList"}:
+        await session.send("DOMDebugger.setEventListenerBreakpoint", event)
+
+
+def _places(area: FloatRect) -> list[Tile]:
+    width, height = int(area["width"]), int(area["height"])
+    return [Tile(0, top, width, min(TILE_HEIGHT, height - top)) for top in range(0, height, TILE_HEIGHT)]
 
 
 async def frame_tiles(
@@ -60,20 +96,18 @@ async def frame_tiles(
         if script := remote.get(frame):
             await attempt(allow_scripts, script.session, True)
             await attempt(script.call, "shown")
-        tiles.append(await _shoot(main.session, area, place, picture, beyond=False))
+        tiles.append(await _shoot(main.session, area, place, 1 if picture else 0.5))
     return tiles
 
 
-async def _shoot(session: CDPSession, area: FloatRect, place: Tile, picture: bool, beyond: bool) -> Tile:
-    if not picture:
+async def _shoot(
+    session: CDPSession, area: FloatRect, place: Tile, scale: float, beyond: bool = False
+) -> Tile:
+    if scale < 1:
         place = place._replace(width=place.width + place.width % 2, height=place.height + place.height % 2)
-    clip = {"x": area["x"] + place.left, "y": place.top, "width": place.width, "height": place.height}
+    corner = {"x": area["x"] + place.left, "y": area["y"] + place.top}
+    clip = corner | {"width": place.width, "height": place.height, "scale": scale}
     shot = await session.send(
-        "Page.captureScreenshot",
-        {
-            "clip": {**clip, "scale": 1 if picture else 0.5},
-            "captureBeyondViewport": beyond,
-            "optimizeForSpeed": True,
-        },
+        "Page.captureScreenshot", {"clip": clip, "captureBeyondViewport": beyond, "optimizeForSpeed": True}
     )
     return place._replace(image=b64decode(shot["data"]))

@@ -20,6 +20,7 @@ from ..sources.policy import AddressPolicy
 from ..sources.saved import html_stand_in
 from ..sources.socks import BrowserProxy
 from .chromium import PROXY_HOST, launch
+from .completeness import FEW_ROWS, placeholder_warnings, style_warnings
 from .injected import InjectedScript
 from .live import LivePage
 from .options import CaptureOptions
@@ -62,6 +63,14 @@ class Tabs:
         async with self._starting:
             if self._playwright:
                 await self._playwright.stop()  # which closes the browser, and waits for it
+
+    async def record(self, place: Path | str, options: CaptureOptions) -> Recording:
+        await self.start()
+        place = place.resolve() if isinstance(place, Path) else place
+        async with asyncio.timeout(options.timeout):
+            if isinstance(place, Path) and place.suffix.lower() in (".mhtml", ".mht"):
+                return await self.archive(place, options)
+            return await self.visit(place, options)
 
     async def archive(self, path: Path, options: CaptureOptions) -> Recording:
         """Record an MHTML file. It runs no script and leaves no state, so the next one can have its tab."""
@@ -134,7 +143,11 @@ async def _show_archive(window: _Window, path: Path, options: CaptureOptions) ->
         raise CaptureError("not a readable MHTML archive; it may be cut short")
     while await script.call("loadingFonts"):
         await asyncio.sleep(0.01)
-    return await record(window.tab, script, options, live=False)
+    recording = await record(window.tab, script, options, live=False)
+    recording.warnings += await placeholder_warnings(script, recording)
+    recording.warnings += await style_warnings(script, recording.url)
+    recording.warnings += [FEW_ROWS] * (not options.viewport and await script.call("placesFewRows"))
+    return recording
 
 
 async def _unless_crashed(tab: Tab, work: Coroutine[Any, Any, Recording]) -> Recording:

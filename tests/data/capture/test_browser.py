@@ -21,18 +21,24 @@ PLAIN = document(mark())
 PAGECUT = [sys.executable, "-c", "from pagecut.cli.main import main; main()"]
 
 
-def program(path):
-    path.write_text("#!/bin/sh\nexit 1\n")
+def program(path, says=""):
+    path.write_text(f"#!/bin/sh\necho '{says}' >&2\nexit 1\n")
     path.chmod(0o755)
     return str(path)
 
 
 def test_the_setting_comes_before_the_path(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
     monkeypatch.delenv("PAGECUT_BROWSER", raising=False)
     assert find_browser() is None
     on_path = program(tmp_path / "google-chrome")
     assert find_browser() == on_path
+    (download := tmp_path / "chromium_headless_shell-1200" / "chrome-linux").mkdir(parents=True)
+    shell = program(download / "headless_shell")
+    assert find_browser() == shell
+    shell = program(tmp_path / "chromium-headless-shell")
+    assert find_browser() == shell
     monkeypatch.setenv("PAGECUT_BROWSER", named := program(tmp_path / "my browser"))
     assert find_browser() == named
     monkeypatch.setenv("PAGECUT_BROWSER", str(tmp_path / "missing"))
@@ -51,6 +57,31 @@ def test_without_a_browser_the_error_gives_the_command(monkeypatch, tmp_path):
         program(tmp_path / "chromium")
         with pytest.raises(PagecutError, match=r"^[^\n]*chromium did not start[^\n]*$"):
             loader.load(PLAIN.encode())
+
+
+@pytest.mark.parametrize(
+    "says",
+    [
+        "No usable sandbox! If this is a Debian system",
+        "Failed to move to new namespace: errno = Operation not permitted",
+    ],
+)
+def test_a_sandbox_that_fails_says_what_to_do(monkeypatch, tmp_path, says):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    monkeypatch.setenv("PAGECUT_BROWSER", program(tmp_path / "chromium", says))
+    with Loader() as loader, pytest.raises(PagecutError, match=r"user namespaces.*PAGECUT_NO_SANDBOX=1"):
+        loader.load(PLAIN.encode())
+
+
+def test_a_browser_that_does_not_start_gives_way_to_the_next(monkeypatch, tmp_path):
+    monkeypatch.delenv("PAGECUT_BROWSER", raising=False)
+    if not find_browser():
+        pytest.skip("needs an installed browser")
+    program(tmp_path / "chromium-headless-shell")
+    (tmp_path / "chrome-headless-shell").symlink_to(find_browser())
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    with Loader() as loader:
+        check(loader.load(mhtml(PLAIN)))
 
 
 def test_images_and_captures_need_no_playwright(loader, tmp_path):
@@ -103,6 +134,45 @@ def test_a_crashed_renderer_or_browser_costs_one_page(serve):
             with pytest.raises(PagecutError, match=cause):
                 loader.load(f"{site}/{name}")
             check(loader.load(mhtml(PLAIN)))
+
+
+def test_a_dead_driver_costs_no_page(serve):
+    earlier = set(psutil.Process().children())
+
+    def kill_driver():
+        (driver,) = set(psutil.Process().children()) - earlier
+        earlier.add(driver)
+        driver.kill()
+        return ""
+
+    once = [kill_driver]
+    site = serve(
+        {"/": PLAIN + '<script src="/a.js"></script>', "/a.js": lambda _: once.pop()() if once else ""}
+    )
+    with Loader() as loader:
+        check(loader.load(site))  # under way
+        kill_driver()
+        check(loader.load(mhtml(PLAIN)))  # between pages
+        kill_driver()  # before it is closed
+
+
+def test_after_a_fork_each_process_has_its_own_browser():
+    script = f"""import os, pagecut
+page = {mhtml(PLAIN)!r}
+wait, go = os.pipe()
+with pagecut.Segmenter() as segmenter:
+    first = segmenter.segment(page).blocks
+    if not os.fork():
+        same = segmenter.segment(page).blocks == first
+        segmenter.close()
+        os._exit(not same)
+    assert os.wait()[1] == 0
+    assert segmenter.segment(page).blocks == first
+    if not os.fork():  # a child that outlives the parent's browser
+        os.close(go)
+        os.read(wait, 1)
+        os._exit(0)"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL], ids=["Ctrl-C", "killed"])

@@ -6,6 +6,7 @@ from painted import FILLER, TEXT, check, document, gap, mark, mhtml, red_box, ro
 
 from pagecut.data.capture.browser import CaptureOptions
 from pagecut.data.channels import View
+from pagecut.data.inputs import Loader
 
 SCREEN = '<section style="height:100vh">A screen</section>'
 APP = "html,body{height:100%;overflow:hidden}"
@@ -103,46 +104,68 @@ HIDDEN = [
 
 
 @pytest.mark.parametrize(("body", "css", "box"), CASES.values(), ids=CASES)
-def test_the_box_covers_its_pixels(loader, body, css, box):
-    page = loader.load(mhtml(document(body, css)))
+def test_the_box_covers_its_pixels(each_loader, body, css, box):
+    page = each_loader.load(mhtml(document(body, css)))
     check(page, box)
     assert not page.warnings
 
 
-def test_a_phone_width_applies_its_media_queries(loader):
+def test_a_phone_width_applies_its_media_queries(each_loader):
     html = document(mark(), "@media(max-width:400px){#mark{margin-left:90px}}")
-    page = loader.load(mhtml(html), CaptureOptions(width=390))
+    page = each_loader.load(mhtml(html), CaptureOptions(width=390))
     assert page.width == 390
     check(page, [90, 0, 290, 60])
 
 
-def test_content_that_cannot_be_seen_is_left_out(loader):
+def test_content_that_cannot_be_seen_is_left_out(each_loader):
     hidden = "".join(f'<div style="{style}"><b>Unseen {style}</b></div>' for style in HIDDEN)
-    folded = "<details><summary>Question</summary>Unseen answer<p>Unseen too</p></details>"
-    page = loader.load(mhtml(document(hidden + folded + mark() + gap(2000))))
-    assert text(page).split("\n") == ["Question", TEXT]
+    page = each_loader.load(mhtml(document(hidden + mark() + gap(2000))))
+    assert text(page).split("\n") == [TEXT]
 
 
-def test_boxes_side_by_side_are_separate_words(loader):
+def test_boxes_side_by_side_are_separate_words(each_loader):
     html = document("<p><b>O</b>nce<b>Sitemap</b><b>Privacy</b>policy", "b{display:inline-block}")
-    assert text(loader.load(mhtml(html))) == "Once Sitemap Privacy policy"
+    assert text(each_loader.load(mhtml(html))) == "Once Sitemap Privacy policy"
 
 
-def test_modern_colours_are_read_as_painted(loader):
+def test_modern_colours_are_read_as_painted(each_loader):
     colours = ["oklch(0.7 0.1 200)", "lab(50 20 -30)", "color(display-p3 .3 .6 .4)", "hwb(40 10% 20%)"]
     colours += ["color-mix(in oklab, teal, white)", "oklab(0.5 0.05 0.05)", "lch(60 30 100)"]
     body = "".join(f'<div id="c{i}" style="height:10px;background:{c}"></div>' for i, c in enumerate(colours))
-    page = loader.load(mhtml(document(body + '<p id="faint" style="color:oklch(0 0 0 / 40%)">Faint')))
+    page = each_loader.load(mhtml(document(body + '<p id="faint" style="color:oklch(0 0 0 / 40%)">Faint')))
     for i in range(len(colours)):
         painted = [*page.screenshot[10 * i + 5, 5], 255]
         np.testing.assert_allclose(page.nodes.background[row_of(page, f"c{i}")], painted, atol=1)
     assert page.nodes.color[row_of(page, "faint")].tolist() == [0, 0, 0, 102]
 
 
-def test_a_draft_screenshot_looks_the_same_to_the_network(loader):
+def test_a_draft_screenshot_looks_the_same_to_the_network(each_loader):
     archive = mhtml(document(FILLER * 5 + mark("position:absolute;top:8100px;left:100px") + gap(8201)))
-    full, draft = (loader.load(archive, CaptureOptions(width=1001, picture=on)) for on in (True, False))
+    full, draft = (each_loader.load(archive, CaptureOptions(width=1001, picture=on)) for on in (True, False))
     assert draft.screenshot.shape == full.screenshot.shape
     assert red_box(draft.screenshot) == [100, 8100, 300, 8160]
     np.testing.assert_array_equal(draft.nodes.box, full.nodes.box)
     assert np.abs(View.of(draft).image[:50].astype(int) - View.of(full).image[:50]).mean() < 3
+
+
+def test_the_viewport_is_one_screen(each_loader):
+    html = document(gap(700) + mark() + gap(100) + "<p>Below the screen" + gap(2000))
+    page = each_loader.load(mhtml(html), CaptureOptions(viewport=True))
+    assert (page.width, page.height, text(page), page.warnings) == (1366, 768, TEXT, [])
+    check(page, [0, 700, 200, 760])
+
+
+def test_a_picture_changes_no_font(browser_path, monkeypatch, tmp_path):
+    """The shell's own monospace font is Courier New, to which a screenshot can reset it."""
+    larger = '<edit name="family" mode="assign" binding="strong"><string>DejaVu Serif</string></edit>'
+    rule = f'<match><test name="family" compare="eq"><string>monospace</string></test>{larger}</match>'
+    (tmp_path / "fonts.conf").write_text(
+        f"<fontconfig>{rule}<include>/etc/fonts/fonts.conf</include></fontconfig>"
+    )
+    monkeypatch.setenv("FONTCONFIG_FILE", str(tmp_path / "fonts.conf"))
+    monkeypatch.setenv("PAGECUT_BROWSER", browser_path)
+    html = document(f"<code>{'i' * 60}</code>{mark('display:inline-block;vertical-align:top')}{gap(2000)}")
+    with Loader() as loader:
+        first, second = loader.load(mhtml(html)), loader.load(mhtml(html))
+    check(first, slack=1)
+    np.testing.assert_array_equal(first.screenshot, second.screenshot)

@@ -9,6 +9,7 @@ from painted import FILLER, STYLE, TEXT, check, document, gap, mark, red_box, ro
 from PIL import Image
 
 from pagecut.data.capture.browser import CaptureOptions
+from pagecut.data.capture.injected import InjectedScript
 from pagecut.data.errors import PagecutError
 
 PLAIN = document(mark())
@@ -131,6 +132,34 @@ def test_a_script_that_never_ends(capture):
     assert "a script did not end and was stopped" in page.warnings
 
 
+def test_the_page_sees_no_resize_and_its_noscript_is_not_painted(capture):
+    fallback = f'<noscript style="color:#f00;font-size:40px">{FILLER}</noscript>'
+    script = "<script>onresize = () => innerWidth < 1366 && mark.remove()</script>"
+    css = "@media(max-width:900px){body{display:none}}"
+    again = "document.body.style.display = 'grid'"  # which makes Chromium decide anew what has a box
+    page = capture(document(fallback + mark() + gap(2000) + script, css), script=again)
+    check(page, [0, 0, 200, 60])
+    assert not page.warnings
+
+
+def test_a_page_without_scripts_is_not_scrolled_but_has_its_lazy_images(capture, monkeypatch):
+    called, call = [], InjectedScript.call
+    monkeypatch.setattr(InjectedScript, "call", lambda *given: called.append(given[1]) or call(*given))
+    image = '<img id="mark" loading="lazy" src="/red.png" style="display:block">'
+    shadow = f'<div><template shadowrootmode="open">{image}</template></div>'
+    data = '<script type="application/ld+json">{}</script>'
+    page = capture({"/": document(data + gap(9000) + shadow), "/red.png": red_png()})
+    assert red_box(page.screenshot) == [0, 9000, 120, 9080]
+    assert "scrollDown" not in called
+
+
+def test_the_viewport_of_a_link_into_a_page(loader, serve):
+    site = serve({"/": document(FILLER + gap(3000) + mark() + gap(3000))})
+    page = loader.load(f"{site}/#mark", CaptureOptions(viewport=True))
+    assert (page.height, text(page)) == (768, TEXT)
+    check(page, [0, 0, 200, 60], slack=1)
+
+
 def test_alerts_and_popups(capture):
     script = "alert(1); confirm(2); prompt(3); open('/other'); onbeforeunload = () => 'Stay'"
     check(capture({"/": document(f"<script>{script}</script>{mark()}"), "/other": FILLER}))
@@ -171,8 +200,10 @@ def test_a_page_that_refreshes_itself_for_ever(capture):
         ((200, {"Content-Disposition": "attachment"}, "data"), "a download"),
         ((200, {"Content-Type": "application/pdf"}, "%PDF-1.4"), "a PDF|a download"),
         ((204, {}, ""), "answered 204"),
+        ((200, {"Content-Type": "application/rss+xml"}, "<rss/>"), "a feed or sitemap"),
+        ((200, {"Content-Type": "text/xml"}, "<urlset><url/></urlset>"), "a feed or sitemap"),
     ],
-    ids=["404", "503", "loop", "download", "pdf", "no content"],
+    ids=["404", "503", "loop", "download", "pdf", "no content", "feed", "sitemap"],
 )
 def test_what_is_no_page_is_refused_in_one_line(capture, reply, cause):
     with pytest.raises(PagecutError, match=rf"^http://127[^\n]*({cause})[^\n]*$"):

@@ -155,8 +155,10 @@ def test_one_page_leaves_no_state_for_the_next(loader, serve):
     assert [headers["Cookie"] for path, headers in site.requests if path == "/"] == [None, None]
 
 
-@pytest.mark.parametrize(("user", "sandbox"), [(0, False), (1000, True)])
-def test_the_sandbox_is_on_unless_root(monkeypatch, user, sandbox):
+@pytest.mark.parametrize(
+    ("user", "setting", "sandbox"), [(0, "", False), (1000, "", True), (1000, "1", False)]
+)
+def test_the_sandbox_is_on_unless_root_or_turned_off(monkeypatch, user, setting, sandbox):
     class Playwright:
         @property
         def chromium(self):
@@ -165,6 +167,7 @@ def test_the_sandbox_is_on_unless_root(monkeypatch, user, sandbox):
         async def launch(self, **settings):
             return settings
 
+    monkeypatch.setenv("PAGECUT_NO_SANDBOX", setting)
     monkeypatch.setattr(os, "geteuid", lambda: user)
     settings = asyncio.run(chromium.launch(Playwright()))
     assert settings["chromium_sandbox"] is sandbox
