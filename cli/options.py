@@ -65,14 +65,10 @@ class Capturing:
         list[str] | None,
         Option("--allow-host", help="A private HOST or HOST:PORT that pages may reach. Repeatable."),
     ]
-    viewport: Annotated[
-        bool, Option("--viewport", help="Take only what is on the screen now.")
-    ] = False
+    viewport: Annotated[bool, Option("--viewport", help="Take only what is on the screen now.")] = False
     ignore_robots: Annotated[
         bool,
-        Option(
-            "--ignore-robots", help="Take pages of a sitemap or feed that robots.txt disallows."
-        ),
+        Option("--ignore-robots", help="Take pages of a sitemap or feed that robots.txt disallows."),
     ] = False
 
 

@@ -39,6 +39,7 @@ _FLAGS = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
     "--disable-gpu",
+    "--font-render-hinting=slight",  # as in full Chromium; the shell's own setting breaks lines elsewhere
     # Always paint beyond the window. Asking for that in a screenshot shrinks the window for an instant and
     # resets the fonts, which moves things. The other settings repeat Playwright's, for a mouse.
     "--blink-settings=mainFrameClipsContent=false,"
