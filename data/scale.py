@@ -1,4 +1,4 @@
-"""How many pixels of a bare screenshot make one CSS pixel, told from its width and the size of its text."""
+"""How many pixels of a bare screenshot make one CSS pixel, told from its size and the size of its text."""
 
 import cv2
 import numpy as np
@@ -18,6 +18,7 @@ _SCALES = {
     3.5: ((412,), 0.03, 0),
 }
 _NARROWEST = 240  # CSS pixels; a narrower picture would be no page
+_LOWEST = 480  # CSS pixels; few windows are lower
 _LINE = 13.0  # CSS pixels from the top of a typical line's tall letters to the foot of its low ones
 _SPREAD = 0.16  # of its logarithm, from page to page
 _STRIP, _BAND = 96, 512  # the width and height of the pieces in which lines are measured
@@ -34,6 +35,8 @@ def infer_scale(picture: np.ndarray) -> float:
         prior = usual if any(abs(width - known * scale) < 2 for known in widths) else unusual
         if scale > 1 and width < _NARROWEST * scale:
             return 0
+        if _LOWEST <= picture.shape[0] < _LOWEST * scale:  # a whole window, but not at this scale
+            prior *= 0.02
         # Student's t, since a few pages have very large or very small text.
         return prior * (1 + (np.log(line / scale / _LINE) / _SPREAD) ** 2 / 8) ** -4.5 if line else prior
 

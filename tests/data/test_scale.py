@@ -52,3 +52,8 @@ def test_without_text_the_width_decides(shape, scale):
 def test_a_given_scale_settles_it(loader):
     assert loader.load(screenshot(1366, 2)).scale == 2
     assert loader.load(screenshot(1366, 2), CaptureOptions(scale=1.5)).scale == 1.5
+
+
+@pytest.mark.parametrize("width", [1152, 1366])
+def test_one_screen_of_headlines_is_not_taken_for_a_low_window(width):
+    assert infer_scale(screenshot(width / 2, 2, size=16)[:768]) == 1
