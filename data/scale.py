@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 # The widths in CSS pixels of common windows and devices, at each scale.
-_DESKTOPS = (1024, 1200, 1280, 1366, 1440, 1470, 1512, 1536, 1600, 1680, 1728, 1920, 2560)
+_DESKTOPS = (1024, 1152, 1200, 1280, 1366, 1440, 1470, 1512, 1536, 1600, 1680, 1728, 1920, 2560)
 _TABLETS = (744, 768, 800, 810, 820, 834)
 _PHONES = (320, 360, 375, 384, 390, 393, 402, 412, 414, 428, 430, 440)
 # For each scale: those widths, the odds of one of them, and the odds of any other width.
