@@ -36,7 +36,7 @@ def infer_scale(picture: np.ndarray) -> float:
         if scale > 1 and width < _NARROWEST * scale:
             return 0
         if _LOWEST <= picture.shape[0] < _LOWEST * scale:  # a whole window, but not at this scale
-            prior *= 0.02
+            prior *= 0.02 ** (scale - 1)
         # Student's t, since a few pages have very large or very small text.
         return prior * (1 + (np.log(line / scale / _LINE) / _SPREAD) ** 2 / 8) ** -4.5 if line else prior
 
