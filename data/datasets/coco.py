@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import shapely
@@ -20,8 +20,8 @@ from .rle import unpack
 class _Image(BaseModel):
     id: int | str
     file_name: str
-    width: int
-    height: int
+    width: int | None = None
+    height: int | None = None
 
 
 class _Category(BaseModel):
@@ -45,25 +45,35 @@ class _Instance(BaseModel):
 
 
 class _Dataset(BaseModel):
+    info: Any = None
     images: list[_Image]
     categories: list[_Category]
     annotations: list[_Instance]
 
 
 def read_coco(path: str | Path) -> Iterator[tuple[Page, Segmentation]]:
-    """Each image of a COCO file with its blocks. A category's name is the block's role."""
+    """Each image of a COCO file with its blocks. A category's name is the role of a block or a region."""
     file = AnnotationFile(path)
     dataset = read_json(file.path, _Dataset, "a readable COCO file")
     roles = {category.id: category.name for category in dataset.categories}
     by_image: dict[int | str, list[_Instance]] = {}
     for annotation in dataset.annotations:
         by_image.setdefault(annotation.image_id, []).append(annotation)
+    from_label_studio = isinstance(dataset.info, dict) and dataset.info.get("contributor") == "Label Studio"
     for image in dataset.images:
+        if from_label_studio and image.id not in by_image:
+            continue  # a task that nobody has annotated, and no blank page
         page = file.page(image.file_name)
-        if (page.width, page.height) != (image.width, image.height):
+        if (page.width, page.height) != (image.width or page.width, image.height or page.height):
             raise PagecutError(f"{path}: {image.file_name} is not {image.width} x {image.height} pixels")
         drawn = [
-            Drawn(_shape(one, page), roles.get(one.category_id), one.importance, one.region, one.region_role)
+            Drawn(
+                _shape(one, page),
+                roles.get(one.category_id),
+                one.importance,
+                region=one.region,
+                region_role=one.region_role,
+            )
             for one in by_image.get(image.id, [])
         ]
         yield page, segmentation_of(page, drawn)

@@ -1,10 +1,8 @@
 """Reading Label Studio's JSON export of annotated screenshots."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, unquote
 
 import shapely
 from pydantic import BaseModel, FiniteFloat
@@ -63,8 +61,8 @@ def read_label_studio(path: str | Path) -> Iterator[tuple[Page, Segmentation]]:
         raise PagecutError(f"{path}: no task has a submitted annotation")
     for task, results in latest:
         address = task.data.get("image") or next(iter(task.data.values()), "")
-        page = file.page(*_names(str(address)))
-        yield page, segmentation_of(page, _blocks(results, page))
+        page = file.page(str(address))
+        yield page, segmentation_of(page, [*_drawn(results, page)])
 
 
 def _latest(task: _Picture) -> list[_Result]:
@@ -72,29 +70,15 @@ def _latest(task: _Picture) -> list[_Result]:
     return max(reversed(submitted), key=lambda one: one.updated_at or "").result if submitted else []
 
 
-def _names(address: str) -> list[str]:
-    """What the image at `address` may be called here. An upload gets a random prefix."""
-    path, _, query = address.partition("?")
-    name = parse_qs(query).get("d", [unquote(path)])[0].lstrip("/")
-    return [name, re.sub(r"^[0-9a-f]{8}-", "", name.rpartition("/")[2])]
-
-
-def _blocks(results: list[_Result], page: Page) -> Iterator[Drawn]:
+def _drawn(results: list[_Result], page: Page) -> Iterator[Drawn]:
     facts: dict[str, list[_Result]] = {}
     for index, result in enumerate(results):
         facts.setdefault(result.id or f"#{index}", []).append(result)
-    shapes = {key: _shape(parts[0].value, page) for key, parts in facts.items()}
-    labels = {key: _label(parts) for key, parts in facts.items()}
-    regions = [key for key in facts if labels[key] in REGION_ROLES]
     levels = {choice: level for level, choice in IMPORTANCE_CHOICES.items()}
-    for key, parts in facts.items():
-        if key in regions or not shapes[key].area:
-            continue
-        # The region that it was filed under, unless it has been moved out; otherwise the tightest around it.
-        around = [one for one in regions if shapes[one].intersection(shapes[key]).area > shapes[key].area / 2]
-        region = min(around, key=lambda one: (one != parts[0].parentID, shapes[one].area), default=None)
+    for id, parts in facts.items():
         importance = next((levels.get(choice) for part in parts for choice in part.value.choices), None)
-        yield Drawn(shapes[key], labels[key], importance, region, labels[region] if region else None)
+        parent = parts[0].parentID if _label(facts.get(parts[0].parentID or "", [])) in REGION_ROLES else None
+        yield Drawn(_shape(parts[0].value, page), _label(parts), importance, id, parent)
 
 
 def _label(parts: list[_Result]) -> str | None:

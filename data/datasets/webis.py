@@ -152,7 +152,7 @@ def write_page(page: Page, folder: Path, edges: Mapping[str, np.ndarray]) -> Non
 def read_folds(path: Path) -> dict[str, int]:
     """The fold of each page id, from lines `<fold> <id>`."""
     try:
-        lines = [line.split(maxsplit=1) for line in path.read_text("utf-8").splitlines() if line.strip()]
+        lines = [line.split(maxsplit=1) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
         return {page_id.strip(): int(fold) for fold, page_id in lines}
     except (OSError, ValueError) as error:
         raise PagecutError(f"{path}: not lines of `<fold> <id>` ({first_problem(error)})") from error
@@ -163,7 +163,7 @@ def write_folds(path: Path, folds: Mapping[str, int]) -> None:
 
 
 def _read_csv(path: Path) -> list[dict[str, str]]:
-    content = path.read_text("utf-8", "replace")
+    content = path.read_text("utf-8-sig", "replace")
     csv.field_size_limit(max(csv.field_size_limit(), len(content)))  # one text node can be a whole book
     return list(csv.DictReader(io.StringIO(content), restval=""))
 

@@ -12,8 +12,10 @@ from pycocotools import mask as coco_mask
 from pycocotools.coco import COCO
 
 from pagecut import PagecutError
+from pagecut.data.datasets import webis
 from pagecut.data.datasets.coco import read_coco
 from pagecut.data.datasets.label_studio import read_label_studio
+from pagecut.data.datasets.labels import Labels
 from pagecut.data.datasets.webis import SegmentationFile
 from pagecut.data.shapes import shape_of
 from pagecut.export.formats import Exporter, render
@@ -81,6 +83,7 @@ def test_regions_roles_and_importance_are_read_back(loader, tmp_path):
 def test_predictions_use_only_what_the_labelling_config_offers(tmp_path):
     path = exported(tmp_path, "label-studio", bare(random_shapes(0), role="text", importance=3))
     tools = {tool.get("name"): tool for tool in ElementTree.parse(path.with_suffix(".xml")).getroot()}
+    assert tools["image"].get("maxHeight") == "none"  # or a tall page is shrunk to the window
     results = json.loads(path.read_text())[0]["predictions"][0]["result"]
     assert {one["from_name"] for one in results} == {"region", "block", "shape", "importance"}
     for one in results:
@@ -135,6 +138,51 @@ def test_coco_from_elsewhere_may_hold_boxes_and_plain_runs(tmp_path):
     (tmp_path / "a.png").unlink()
     with pytest.raises(PagecutError, match="not in or under its folder"):
         list(read_coco(path))
+
+
+def test_label_studios_coco_export_gives_regions_as_regions(tmp_path):
+    (tmp_path / "images").mkdir()
+    Image.new("RGB", (200, 400)).save(tmp_path / "images" / "a b.png")
+    boxes = {"header": [0, 0, 200, 80], "main": [0, 80, 200, 300], "logo": [9.9999, 10, 50, 40]}
+    boxes |= {"text": [10, 90, 100, 200], "notice": [0, 380, 200, 20]}
+    dataset = {
+        "images": [
+            {"id": 0, "file_name": "/data/local-files/?d=images/a%20b.png", "width": 200, "height": 400},
+            {"id": 1, "file_name": "images/0a1b2c3d__not-annotated.png", "width": None, "height": None},
+        ],
+        "categories": [{"id": id, "name": name} for id, name in enumerate(boxes)],
+        "annotations": [
+            {"image_id": 0, "category_id": id, "segmentation": [], "bbox": box}
+            for id, box in enumerate(boxes.values())
+        ],
+        "info": {"contributor": "Label Studio"},
+    }
+    (tmp_path / "result.json").write_text(json.dumps(dataset))
+    ((_, result),) = read_coco(tmp_path / "result.json")
+    assert facts(result) == [
+        ("header", [("logo", None, (10, 10, 60, 50))]),
+        ("main", [("text", None, (10, 90, 110, 290))]),
+        (None, [("notice", None, (0, 380, 200, 400))]),
+    ]
+
+
+def test_a_byte_order_mark_changes_nothing(loader, tmp_path):
+    def marked(path):
+        path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes())
+        return path
+
+    result = site(loader)
+    assert facts(next(read_coco(marked(exported(tmp_path, "coco", result))))[1]) == facts(result)
+    assert facts(next(read_label_studio(marked(submitted(tmp_path, result))))[1]) == facts(result)
+    webis.write_page(result.page, tmp_path / "webis", {})
+    before = webis.read_nodes(tmp_path / "webis")
+    for path in (tmp_path / "webis").glob("*.csv"):
+        marked(path)
+    assert webis.read_nodes(tmp_path / "webis").text == before.text
+    webis.write_folds(tmp_path / "folds.txt", {"a": 3})
+    assert webis.read_folds(marked(tmp_path / "folds.txt")) == {"a": 3}
+    (tmp_path / "labels.json").write_text('{"width": 390, "regions": []}', "utf-8-sig")
+    assert Labels.load(tmp_path).width == 390
 
 
 def test_the_wrong_file_is_refused(tmp_path):
