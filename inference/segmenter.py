@@ -1,7 +1,10 @@
 """The public way to segment: any input in, a Segmentation out."""
 
 import asyncio
+import ctypes
 import json
+import os
+import weakref
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
@@ -10,6 +13,7 @@ from ..data.capture.options import CaptureKeywords, CaptureOptions
 from ..data.errors import PagecutError, split_keywords
 from ..data.files import digest
 from ..data.inputs import Input, Loader, Source, load_async
+from ..data.page import Page
 from ..data.segmentation import Segmentation
 from ..data.sources.kinds import SUFFIXES, place_of, saved_page_in
 from ..data.version import __version__
@@ -58,6 +62,7 @@ class Segmenter:
         except BaseException:
             self.close()
             raise
+        _segmenters.add(self)
 
     def segment(self, source: Source) -> Segmentation:
         """Segment a URL, a saved page, a capture folder, a screenshot or an open Playwright page."""
@@ -74,17 +79,29 @@ class Segmenter:
     @property
     def fingerprint(self) -> str:
         """A digest of all that decides a result, apart from the page."""
-        parts: list[str | bytes] = [
-            capture_fingerprint(self.loader.options),
-            self._name,
-            str(self.granularity),
-        ]
+        return digest([capture_fingerprint(self.loader.options), self.method_fingerprint])
+
+    @property
+    def method_fingerprint(self) -> str:
+        """A digest of all that decides the blocks of a captured page."""
+        parts: list[str | bytes] = [__version__, self._name, str(self.granularity)]
         if self._name == "network":
             from ..model.runtime import DENSE_FILE, HEAD_FILE, gpu_of, weights_folder
 
             parts.append("cpu" if gpu_of(self._device) is None else "gpu")
             parts += [(weights_folder(self._weights) / file).read_bytes() for file in (DENSE_FILE, HEAD_FILE)]
         return digest(parts)
+
+    def _after_fork(self) -> None:
+        """The network's threads stay with the parent, so the child loads its own when a page needs it."""
+        # ONNX Runtime would wait for those threads for ever if the session were freed, even at exit.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self.method))
+
+        def reloading(page: Page, granularity: float) -> Segmentation:
+            self.method = load_method(self._name, self._weights, self._device)
+            return self.method(page, granularity)
+
+        self.method = reloading
 
     def close(self) -> None:
         self.loader.close()
@@ -94,6 +111,11 @@ class Segmenter:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+_segmenters = weakref.WeakSet[Segmenter]()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: [segmenter._after_fork() for segmenter in _segmenters])
 
 
 def capture_fingerprint(options: CaptureOptions) -> str:

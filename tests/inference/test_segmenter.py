@@ -75,3 +75,18 @@ def test_a_screenshot_needs_neither_torch_nor_playwright(tmp_path):
         "print({'torch', 'playwright', 'onnx', 'ray'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_a_forked_child_segments_and_ends(tmp_path):
+    program = """if True:
+        import os, signal, sys, pagecut
+        segmenter = pagecut.Segmenter()
+        expected = segmenter.segment(sys.argv[1]).regions
+        for uses in (True, False):
+            if not os.fork():
+                signal.alarm(60)
+                sys.exit(uses and segmenter.segment(sys.argv[1]).regions != expected)
+            print(os.wait()[1], flush=True)
+    """
+    command = [sys.executable, "-c", program, screenshot(tmp_path / "a.png")]
+    assert subprocess.check_output(command, text=True).split() == ["0", "0"]
