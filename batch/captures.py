@@ -1,7 +1,6 @@
 """Saving many inputs as capture folders."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Unpack
 
 from ..data.capture.options import CaptureKeywords, CaptureOptions
@@ -31,17 +30,16 @@ def capture_batch(
 
     def work(item: Input) -> Output:
         home = page_folder_of(item.source)
-        if home and home.resolve() == (output / item.name).resolve():
+        if home and home.parent.resolve() == output.resolve():
             raise PagecutError("its capture would overwrite it; name another folder with -o")
         page = loader.load(item)
-        with TemporaryDirectory() as folder:
-            page.save(folder)
-            paths = [*(home.glob(LABELS_FILE) if home else ()), *sorted(Path(folder).iterdir(), reverse=True)]
-            return Output({f"{item.name}/{path.name}": path.read_bytes() for path in paths}, page.warnings)
+        labels = {path.name: path.read_bytes() for path in (home.glob(LABELS_FILE) if home else ())}
+        files = {f"{item.name}/{name}": content for name, content in {**labels, **page.files()}.items()}
+        return Output(files, page.warnings)
 
     items = expand(inputs, is_result, options=(options := CaptureOptions(**capture)))
     with Loader(options) as loader:
-        batch = Batch(output, capture_fingerprint(options), reuse)
+        batch = Batch(output, capture_fingerprint(options), reuse, patterns=["{}/*"])
         records = batch.run(items, threads(work, workers, per_host), progress, "Capturing")
     batch.end()
     return records

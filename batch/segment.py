@@ -1,6 +1,7 @@
 """Segmenting many inputs into a folder."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Unpack
@@ -10,16 +11,17 @@ from ..data.errors import PagecutError, split_keywords
 from ..data.parallel import Progress, no_progress
 from ..data.sources.listing import Input, expand
 from ..export.formats import Exporter, ExportKeywords, Names
+from ..export.names import MANIFEST_FILE
 from ..inference.segmenter import Segmenter, SegmenterKeywords, needs_browser
 from .cluster import on_cluster
 from .job import Output, Work
-from .manifest import MANIFEST_FILE, Record
+from .manifest import Record
 from .runner import Batch, threads
 from .tables import table_writer
 
 
 class BatchKeywords(SegmenterKeywords, ExportKeywords, total=False):
-    pass
+    """The options of `Segmenter` and of `Exporter`."""
 
 
 def segment_batch(
@@ -49,6 +51,7 @@ def segment_batch(
         exporter = Exporter(output, ("json", *exporter.formats), **exporting)
     named, capture = [inputs] if isinstance(inputs, str | Path) else inputs, CaptureOptions(**capture)
     items = expand(named, exporter.wrote, options=capture)
+    items = [replace(item, name=exporter.stem(item.name)) for item in items]
     fresh = not ray and not (exporter.folder / MANIFEST_FILE).exists()
     own.setdefault("warm", fresh and any(map(needs_browser, items[:100])))
 
@@ -58,12 +61,13 @@ def segment_batch(
         if ray:
             start = partial(_start, own, fingerprint, exporter)
             pool = partial(on_cluster, ray, start, workers, per_host, capture.timeout)
-        batch = Batch(exporter.folder, f"{fingerprint} {exporter.settings}", reuse)
-        records = batch.run(items, pool, progress, "Segmenting", exporter.save)
-    if good := [record for record in records if record.status != "failed"]:
-        exporter.finish(record.name for record in good)
-        if write_table:
-            write_table(exporter.folder, good)
+        batch = Batch(
+            exporter.folder, f"{fingerprint} {exporter.settings}", reuse, patterns=exporter.patterns
+        )
+        records = batch.run(items, pool, progress, "Segmenting")
+    exporter.share([record.name for record in records], batch.failures())
+    if write_table:
+        write_table(batch.folder, batch.stems())
     batch.end()
     return records
 

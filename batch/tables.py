@@ -1,57 +1,70 @@
-"""A batch's results as JSON Lines or Parquet: a row for each page, in numbered files."""
+"""A folder's results as JSON Lines or Parquet: a row for each page, in numbered files."""
 
 import json
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import count, islice
+from typing import Any
 
 from ..data.errors import PagecutError
-from ..data.files import write_files
-from .manifest import Record
+from ..data.segmentation import Segmentation
+from ..export.folder import OutputFolder
 
 ROWS = 1000  # to a file
 
 
-def table_writer(kind: str) -> Callable[[Path, list[Record]], None]:
-    """A function that gathers the JSON files of some records. It starts anew, so no row is there twice."""
+def table_writer(kind: str) -> Callable[[OutputFolder, list[str]], None]:
+    """A function that gathers the JSON results of some stems. It starts anew, so no row is there twice."""
     if kind not in ("jsonl", "parquet"):
         raise PagecutError(f"no table is called {kind!r}; choose jsonl or parquet")
-    encode = _parquet_encoder() if kind == "parquet" else b"".join
+    encode = _parquet_encoder() if kind == "parquet" else "".join
 
-    def write(folder: Path, records: list[Record]) -> None:
-        stale = set(folder.glob(f"pages-{'[0-9]' * 5}.{kind}"))
-        for number, start in enumerate(range(0, len(records), ROWS)):
-            lines = [(folder / _result(record)).read_bytes() for record in records[start : start + ROWS]]
-            stale -= {*write_files(folder, {f"pages-{number:05}.{kind}": encode(lines)})}
+    def write(folder: OutputFolder, stems: list[str]) -> None:
+        stale, rows = set(folder.path.glob(f"pages-{'[0-9]' * 5}*.{kind}")), _rows(folder, stems)
+        for number in count():
+            if not (lines := [*islice(rows, ROWS)]):
+                break
+            stale -= {*folder.share({f"pages-{number:05}.{kind}": encode(lines)})}
         for path in stale:
-            path.unlink()
+            folder.withdraw(path.name)
 
     return write
 
 
-def _result(record: Record) -> str:
-    """`a.json`, and not `a.outline.json`."""
-    return min((file for file in record.files if file.endswith(".json")), key=len)
+def _rows(folder: OutputFolder, stems: list[str]) -> Iterator[str]:
+    for stem in stems:
+        with suppress(PagecutError):  # the page failed, or was written in other formats
+            yield Segmentation.load(folder.path / f"{stem}.json").to_json() + "\n"
 
 
-def _parquet_encoder() -> Callable[[list[bytes]], bytes]:
+def _parquet_encoder() -> Callable[[list[str]], bytes]:
     try:
         import pyarrow as pa
         import pyarrow.parquet as pq
     except ImportError as error:
         raise PagecutError("Parquet needs pyarrow, which comes with pagecut[ray]") from error
 
-    # Spelt out, so that a file of bare screenshots, whose lists are empty, has the types of any other.
-    text, whole, many, record = pa.string(), pa.int32(), pa.list_, pa.struct
-    place = {"xpath": text, "css": text}
-    part = {"role": text, "box": many(whole), "polygon": many(many(many(many(whole))))}
-    nodes = many(record(place | {"within": many(record(place))}))
-    block = record(part | {"importance": whole, "score": pa.float64(), "nodes": nodes, "text": text})
-    page = {"schema": whole, "source": text, "url": text, "title": text, "width": whole, "height": whole}
-    schema = pa.schema(
-        page | {"warnings": many(text), "regions": many(record(part | {"blocks": many(block)}))}
-    )
+    # From the result's schema and not from its values, so that every file has the same columns and types.
+    root = Segmentation.model_json_schema(mode="serialization")
+    plain = {"string": pa.string(), "integer": pa.int32(), "number": pa.float64(), "boolean": pa.bool_()}
 
-    def encode(lines: list[bytes]) -> bytes:
+    def column(schema: dict[str, Any], above: tuple[str, ...]) -> Any:
+        """None for a type within itself: a node's hosts have none of their own."""
+        if name := schema.get("$ref"):
+            return column(root["$defs"][name.rpartition("/")[2]], (*above, name))
+        if "anyOf" in schema:
+            return column(schema["anyOf"][0], above)
+        if schema["type"] == "array":
+            item = schema.get("items") or schema["prefixItems"][0]
+            return None if above.count(item.get("$ref")) > 1 else pa.list_(column(item, above))
+        if schema["type"] == "object":
+            fields = {name: column(one, above) for name, one in schema["properties"].items()}
+            return pa.struct({name: kind for name, kind in fields.items() if kind is not None})
+        return plain[schema["type"]]
+
+    schema = pa.schema(column(root, ()))
+
+    def encode(lines: list[str]) -> bytes:
         stream = pa.BufferOutputStream()
         pq.write_table(pa.Table.from_pylist([*map(json.loads, lines)], schema), stream, compression="zstd")
         return stream.getvalue().to_pybytes()

@@ -1,16 +1,20 @@
 """Messages and progress, on standard error."""
 
 import logging
+import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
+from ..export.names import MANIFEST_FILE
+
 if TYPE_CHECKING:
     from ..batch.manifest import Record
+    from ..data.segmentation import Segmentation
 
 T = TypeVar("T")
 SOME_FAILED = 3  # exit status; 1 is for a run in which nothing worked, 2 for wrong usage
@@ -18,7 +22,8 @@ _REASONS_SHOWN, _SOURCES_SHOWN = 20, 5
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr)
+    """A message may quote a page or a file's name, which must not steer the terminal."""
+    print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", message), file=sys.stderr)
 
 
 def show_log() -> None:
@@ -46,10 +51,30 @@ def progress(items: Iterable[T], description: str, total: int) -> Iterator[T]:
         yield from bar.track(items, total=total, description=description)
 
 
+def printer(pages: int, formats: str, options: dict[str, Any]) -> "Callable[[Segmentation], None]":
+    """What prints one result on standard output. A wrong request is refused now, before any work."""
+    from ..data.errors import PagecutError
+    from ..export.formats import render, stream_format
+    from ..export.selection import Filter
+
+    if pages != 1:
+        raise PagecutError(f"{pages} pages need a folder; name one with -o")
+    if stream_format(formats) == "overlay" and sys.stdout.isatty():
+        raise PagecutError("an overlay is a picture; name a folder with -o, or redirect the output")
+    Filter(**options)
+
+    def show(result: "Segmentation") -> None:
+        content = render(result, formats, **options)
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
+        sys.stdout.buffer.flush()
+        for warning in result.warnings:
+            say(f"pagecut: {result.source}: {warning}")
+
+    return show
+
+
 def report(run: "Callable[[], list[Record]]", folder: Path) -> None:
     """Run a batch, say how it went, and exit with its status if a page failed."""
-    from ..batch.manifest import MANIFEST_FILE
-
     try:
         records = run()
     except KeyboardInterrupt:
@@ -57,8 +82,8 @@ def report(run: "Callable[[], list[Record]]", folder: Path) -> None:
         raise
     sources: dict[str, list[str]] = {}  # by reason, the failures first
     for record in sorted(records, key=lambda record: record.status):
-        if record.reason:
-            sources.setdefault(record.reason, []).append(record.source)
+        for reason in filter(None, (record.reason, record.note)):
+            sources.setdefault(reason, []).append(record.source)
     lines = []
     for reason, named in sources.items():
         if len(named) > _SOURCES_SHOWN:  # such as a missing browser

@@ -15,10 +15,13 @@ Inputs = Annotated[
     list[str],
     Argument(
         metavar="INPUT...",
-        help="URLs, HTML or MHTML files, screenshots, capture folders, folders of these, "
-        "text files that list them, or - for standard input.",
+        help="URLs, HTML, MHTML, WARC or HAR files, screenshots, capture folders, folders of these, "
+        "lists, sitemaps or feeds, or - for standard input.",
         show_default=False,
     ),
+]
+Folder = Annotated[
+    Path | None, Option("--output", "-o", metavar="DIR", help="Write files here, not to standard output.")
 ]
 Formats = Annotated[
     str, Option("--format", "-f", metavar="NAMES", help=f"One or more, with commas: {', '.join(FORMATS)}.")
@@ -92,6 +95,3 @@ def takes(*groups: type, without: tuple[str, ...] = ()) -> Callable[[Command], C
 
 def values_of(options: dict[str, Any], *groups: type) -> dict[str, Any]:
     return {name: options[name] for group in groups for name in group.__annotations__ if name in options}
-
-
-Width, Offline, _, Timeout, _, StorageState, Headers, AllowHosts, *_ = Capturing.__annotations__.values()

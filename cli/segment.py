@@ -1,22 +1,17 @@
 """`pagecut segment`."""
 
-import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from .console import SOME_FAILED as SOME_FAILED
-from .console import progress, report, say
-from .options import Capturing, Exporting, Formats, Inputs, Running, Segmenting, takes, values_of
+from .console import printer, progress, report
+from .options import Capturing, Exporting, Folder, Formats, Inputs, Running, Segmenting, takes, values_of
 
 
 @takes(Exporting, Segmenting, Running, Capturing)
 def command(
     inputs: Inputs,
-    output: Annotated[
-        Path | None, Option("--output", "-o", metavar="DIR", help="Write files here, not to standard output.")
-    ] = None,
+    output: Folder = None,
     formats: Formats = "json",
     table: Annotated[str | None, Option(help="Also gather the results as jsonl or parquet.")] = None,
     ray: Annotated[
@@ -47,21 +42,10 @@ def command(
     from ..data.capture.options import CaptureOptions
     from ..data.errors import PagecutError
     from ..data.sources.listing import expand
-    from ..export.formats import render, stream_format
-    from ..export.selection import Filter
     from ..inference.segmenter import segment
 
     if ray or table:
         raise PagecutError("--ray and --table need a folder; name one with -o")
-    if len(pages := expand(inputs, options=CaptureOptions(**values_of(options, Capturing)))) > 1:
-        raise PagecutError(f"{len(pages)} pages need a folder; name one with -o")
-    if stream_format(formats) == "overlay" and sys.stdout.isatty():
-        raise PagecutError("an overlay is a picture; name a folder with -o, or redirect the output")
-    exporting = values_of(options, Exporting)
-    Filter(**exporting)  # so that a misspelt role is told before the page is opened
-    result = segment(pages[0], **values_of(options, Segmenting, Capturing))
-    content = render(result, formats, **exporting)
-    sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
-    sys.stdout.buffer.flush()
-    for warning in result.warnings:
-        say(f"pagecut: {result.source}: {warning}")
+    pages = expand(inputs, options=CaptureOptions(**values_of(options, Capturing)))
+    show = printer(len(pages), formats, values_of(options, Exporting))
+    show(segment(pages[0], **values_of(options, Segmenting, Capturing)))

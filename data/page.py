@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from .errors import PagecutError, first_problem
-from .files import write_atomic
+from .files import write_files
 from .images import read_image
 from .nodes import Nodes
 
@@ -52,17 +52,17 @@ class Page:
 
     def save(self, folder: str | Path) -> None:
         """Write a capture folder, which `load` reads without a browser."""
-        folder = Path(folder)
+        write_files(Path(folder), self.files())
+
+    def files(self) -> dict[str, bytes]:
+        """The files of a capture folder, in the order of writing: a folder that has the last is whole."""
         _, png = cv2.imencode(".png", cv2.cvtColor(self.screenshot, cv2.COLOR_RGB2BGR))
-        write_atomic(folder / "screenshot.png", png.tobytes())
+        files = {"screenshot.png": png.tobytes()}
         if self.nodes is not None:
-            write_atomic(
-                folder / "nodes.json.gz", gzip.compress(json.dumps(self.nodes.to_columns()).encode(), 3)
-            )
+            files["nodes.json.gz"] = gzip.compress(json.dumps(self.nodes.to_columns()).encode(), 3, mtime=0)
         facts = {name: getattr(self, name) for name in ("source", "url", "title", "scale", "warnings")}
-        # Written last: a folder that has this file is whole.
         header = {"version": CAPTURE_VERSION, "has_nodes": self.nodes is not None, **facts}
-        write_atomic(folder / CAPTURE_FILE, json.dumps(header, indent=1))
+        return files | {CAPTURE_FILE: json.dumps(header, indent=1).encode()}
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:
@@ -75,6 +75,6 @@ class Page:
             if facts.pop("has_nodes"):
                 columns = json.loads(gzip.decompress((folder / "nodes.json.gz").read_bytes()))
                 nodes = Nodes.from_columns(**columns)
-            return cls(read_image(folder / "screenshot.png"), nodes, **facts)
+            return cls(read_image(folder / "screenshot.png", stored=True), nodes, **facts)
         except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
             raise PagecutError(f"{folder}: not a readable capture folder ({first_problem(error)})") from error

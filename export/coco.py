@@ -10,7 +10,8 @@ import numpy as np
 from ..data.datasets.rle import pack
 from ..data.segmentation import BLOCK_ROLES, Block, Segmentation
 from ..data.shapes import shape_of
-from .parts import part, read_parts, screenshot_name
+from .names import SCREENSHOT
+from .parts import part, read_parts
 from .pictures import clipped, grid, png
 from .selection import Selection
 
@@ -20,7 +21,7 @@ Record = dict[str, Any]
 
 
 def files(selection: Selection, stem: str) -> dict[str, str | bytes]:
-    name = screenshot_name(stem)
+    name = SCREENSHOT.format(stem)
     return {name: png(selection.page.screenshot), **part(stem, "coco", record(selection.kept, name))}
 
 

@@ -1,8 +1,5 @@
 """The `crops` format: one image a block, transparent where the block's box is not the block."""
 
-import re
-from pathlib import Path
-
 import numpy as np
 
 from ..data.segmentation import BLOCK_ROLES
@@ -21,8 +18,3 @@ def files(selection: Selection, stem: str) -> dict[str, bytes]:
         role = block.role if block.role in BLOCK_ROLES else "block"
         crops[f"{stem}.crops/{number:03}-{role}.png"] = png(pixels)
     return crops
-
-
-def earlier(folder: Path, stem: str) -> list[Path]:
-    crops = folder / f"{stem}.crops"
-    return [path for path in crops.glob("*.png") if re.fullmatch(r"\d{3,}-[a-z]+", path.stem)]

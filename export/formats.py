@@ -1,22 +1,22 @@
 """Writing a segmentation in any format: as one stream, or as the files of a batch."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import TypedDict, Unpack
 
 from ..data.errors import PagecutError, split_keywords
-from ..data.files import Files, write_files
 from ..data.segmentation import Segmentation
+from .claims import Origin
+from .folder import NameTaken, OutputFolder
 from .names import FORMAT_NAMES, FORMATS
+from .parts import stems_with_part
 from .selection import Filter, Selection, split_names
 
 Names = str | Iterable[str]  # a list, or one string with commas
-_LIKE_A_PAGE = re.compile(
-    r"[^/]+\.(overlay\.png|(viewer|annotated)\.html|crops/[^/]+)|images/[^/]+\.(screenshot\.png|thumbnail\.jpg)"
-)
+_RESULTS = {pattern.removesuffix("/*").format("*") for one in FORMATS.values() for pattern in one.patterns}
 
 
 class ExportKeywords(TypedDict, total=False):
@@ -30,10 +30,9 @@ def render(segmentation: Segmentation, format: str, **options: Unpack[ExportKeyw
     `roles` (of blocks or regions) and `min_importance` choose the blocks. Without them, `text` and
     `markdown` hold the main content and the other formats hold every block.
     """
+    split_keywords(options, ExportKeywords)
     format = stream_format(format)
-    return _module(format).render(
-        _select(segmentation, format, Filter(**split_keywords(options, ExportKeywords)[0]))
-    )
+    return _module(format).render(_select(segmentation, format, Filter(**options)))
 
 
 def stream_format(formats: Names) -> str:
@@ -45,71 +44,84 @@ def stream_format(formats: Names) -> str:
 
 
 class Exporter:
-    """Writes pages into `folder`. It keeps no state, so threads, processes and resumed runs can share one."""
+    """Adds pages to `folder`. Threads may share one, and several processes or runs may share a folder."""
 
     def __init__(self, folder: str | Path, formats: Names, **options: Unpack[ExportKeywords]) -> None:
-        self.folder = Path(folder)
-        self.formats = _formats(formats)
-        self.filter = Filter(**split_keywords(options, ExportKeywords)[0])
+        split_keywords(options, ExportKeywords)
+        self.formats, self.filter = _formats(formats), Filter(**options)
         self.settings = f"{sorted(self.formats)} {vars(self.filter)}"  # all that decides the files
-        if self.folder.exists() and not self.folder.is_dir():
-            raise PagecutError(f"{folder}: not a folder")
+        self.patterns = [pattern for format in self.formats for pattern in FORMATS[format].patterns]
+        self.folder, self._output = Path(folder), OutputFolder(folder)
+        self._stems: dict[str, str] = {}  # under which the names were written
 
     def write(self, name: str, segmentation: Segmentation) -> list[Path]:
-        """Write one page's files, whose names start with `name`; none if a format cannot be made."""
-        return self.save(name, self.files(name, segmentation))
+        """Write one page's files, or none if a format cannot be made.
 
-    def files(self, name: str, segmentation: Segmentation) -> dict[str, str | bytes]:
-        """The first half of `write`, which touches no disk: each file's content, by its relative path."""
-        stem = self._stem(name)
+        They are called `name`, or `name-2` and so on where that would replace a file of the user's or the
+        results of another input.
+        """
+        origin = Origin.of(segmentation.source, self.folder, segmentation.url)
+        while True:
+            slot = self._output.slot(self.stem(name), origin, self.patterns)
+            self._stems[name] = slot.stem
+            try:
+                return self._output.save(slot, self.files(slot.stem, segmentation))
+            except NameTaken:  # by another thread, unless the same name is chosen again
+                if self._output.slot(self.stem(name), origin, self.patterns).stem == slot.stem:
+                    raise
+
+    def finish(self, names: Iterable[str] = ()) -> list[Path]:
+        """Write the files that all pages of the folder share. Those called `names` come last, in order."""
+        stems = [self._stems.get(name) or self.stem(name) for name in names]
+        for format in self._shared_formats():
+            written = set(stems_with_part(self.folder, format))
+            numbered = {stem.rpartition("-")[0] for stem in written}  # perhaps by another process
+            if missing := [stem for stem in stems if stem not in written and stem not in numbered]:
+                raise PagecutError(f"{self.folder}: has no {format} of {missing[0]}; export that page again")
+        return self.share(stems)
+
+    def files(self, stem: str, segmentation: Segmentation) -> dict[str, str | bytes]:
+        """Each of a page's files, by its path from the folder. Nothing is written."""
         files: dict[str, str | bytes] = {}
         for format in self.formats:
             selection, module = _select(segmentation, format, self.filter), _module(format)
-            if suffix := FORMATS[format].suffix:
-                files[stem + suffix] = module.render(selection)
             if hasattr(module, "files"):
                 files |= module.files(selection, stem)
+            if (suffix := FORMATS[format].suffix) and stem + suffix not in files:
+                files[stem + suffix] = module.render(selection)
         return files
 
-    def save(self, name: str, files: Files) -> list[Path]:
-        """The second half: write a page's `files`, and remove those of an earlier run that they replace."""
-        stem = self._stem(name)
-        modules = [module for module in map(_module, self.formats) if hasattr(module, "earlier")]
-        earlier = {path for module in modules for path in module.earlier(self.folder, stem)}
-        written = write_files(self.folder, files)
-        for path in earlier.difference(written):
-            path.unlink(missing_ok=True)
+    def share(self, latest: Sequence[str], failed: Sequence[tuple[str, str, str]] = ()) -> list[Path]:
+        """`finish` for a batch, which also knows the name, source and reason of each page that `failed`."""
+        written = []
+        for format in self._shared_formats():
+            stems = self._output.in_order(stems_with_part(self.folder, format), latest)
+            more = [failed] if failed and FORMATS[format].lists_failures else []
+            if stems or more:
+                written += self._output.share(_module(format).finish(self.folder, stems, *more))
         return written
 
-    def finish(self, names: Iterable[str]) -> list[Path]:
-        """Write the files that the pages called `names` share, from what `write` left in the folder."""
-        stems = [self._stem(name) for name in names]
-        files: dict[str, str | bytes] = {}
-        for module in map(_module, self.formats):
-            if hasattr(module, "finish"):
-                files |= module.finish(self.folder, stems)
-        return write_files(self.folder, files)
-
     def wrote(self, path: Path) -> bool:
-        """Whether a picture or HTML file is a result of some format in this folder, and so not a page."""
+        """Whether a picture, HTML file or capture is a result in this folder, and so not a page."""
         folder, path = self.folder.resolve(), path.resolve()
         if not path.is_relative_to(folder):
             return False
-        name = path.relative_to(folder).as_posix()
-        if name in ("index.html", "index.pagecut.html"):
-            return _module("html").is_index(path)
-        return bool(_LIKE_A_PAGE.fullmatch(name))
+        if path.suffix == ".html" and path.is_file() and _module("html").is_index(path):
+            return True
+        names = [place.as_posix() for place in (path.relative_to(folder), *path.relative_to(folder).parents)]
+        return any(fnmatchcase(name, result) for name in names for result in _RESULTS)
 
-    def _stem(self, name: str) -> str:
+    def stem(self, name: str) -> str:
         if not name or any(mark in name for mark in "/\\\0") or Path(name).drive:
             raise PagecutError(f"{name!r} cannot name a file in {self.folder}")
         # The JSON of a page called `coco` or `a.webis` must not take the place of another format's file.
-        bare = name.rstrip("_").lower()
-        clashes = bare in self.formats if bare in ("coco", "label-studio") else False
-        clashes |= any(
-            bare.endswith(f".{format}") for format in ("outline", "webis") if format in self.formats
-        )
-        return name + "_" if clashes else name
+        file = f"{name.rstrip('_').lower()}.json"
+        others = [f"*{FORMATS[format].suffix}" for format in self.formats if format != "json"]
+        others += [f"{format}.json" for format in self.formats if not FORMATS[format].suffix]
+        return name + "_" if any(fnmatchcase(file, other) for other in others) else name
+
+    def _shared_formats(self) -> list[str]:
+        return [format for format in self.formats if hasattr(_module(format), "finish")]
 
 
 def _formats(formats: Names) -> tuple[str, ...]:

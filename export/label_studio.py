@@ -8,8 +8,9 @@ from urllib.parse import quote
 from ..data.datasets.label_studio import IMPORTANCE_CHOICES
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Box, MultiPolygon
 from ..data.shapes import shape_of
+from .names import SCREENSHOT
 from .palette import REGION_COLOUR, ROLE_COLOURS
-from .parts import part, read_parts, screenshot_name
+from .parts import part, read_parts
 from .pictures import png
 from .selection import Selection
 
@@ -17,7 +18,7 @@ _NO_ROLE = "block"
 
 
 def files(selection: Selection, stem: str) -> dict[str, str | bytes]:
-    name = screenshot_name(stem)
+    name = SCREENSHOT.format(stem)
     task = {
         "data": {
             "image": f"/data/local-files/?d={quote(name, errors='replace')}",
@@ -107,6 +108,6 @@ def _config() -> str:
 {roles}  </PolygonLabels>
   <Choices name="importance" toName="image" perRegion="true" showInline="true">
 {choices}  </Choices>
-  <Image name="image" value="$image" zoom="true" maxWidth="100%"/>
+  <Image name="image" value="$image" zoom="true" maxWidth="100%" maxHeight="none"/>
 </View>
 """

@@ -7,9 +7,8 @@ from pathlib import Path
 from ..batch.job import Output, Task
 from ..batch.manifest import Record
 from ..batch.runner import Batch
-from ..data.files import write_files
 from ..data.sources.listing import iter_inputs
-from ..export.names import FORMATS
+from ..export.names import EXTRACTED_FILE, FORMATS
 from ..inference.segmenter import capture_fingerprint
 from .extractor import Extractor
 from .result import json_lines
@@ -28,10 +27,11 @@ def extract_batch(
 
     # Rules change from page to page, so a result serves only to resume its own run.
     settings = f"{capture_fingerprint(extractor.options)} {extractor.settings} {format}"
-    batch = Batch(output, settings, reuse, volatile=True)
-    records = batch.run(iter_inputs(inputs, options=extractor.options, pictures=False), in_order)
-    write_files(
-        output, {"extracted.jsonl": json_lines(one.facts for one in batch.records.values() if one.facts)}
-    )
+    batch = Batch(output, settings, reuse, volatile=True, patterns=FORMATS[format].patterns)
+    try:
+        records = batch.run(iter_inputs(inputs, options=extractor.options, pictures=False), in_order)
+    finally:  # an interrupted run lists what it has
+        if lines := json_lines(filter(None, (batch.records[stem].facts for stem in batch.stems()))):
+            batch.folder.share({EXTRACTED_FILE: lines})
     batch.end()
     return records

@@ -50,7 +50,11 @@ def test_every_input_gets_a_status(tmp_path):
     assert lines["absent"]["reason"] == "no such file"
     assert "not a readable image" in lines["broken"]["reason"]
     assert "1,000 px" in lines["long"]["reason"]
-    assert sorted(contents(tmp_path / "out")) == ["good.json", "long.json", "manifest.jsonl"]
+    assert sorted(path.name for path in tmp_path.glob("out/[!.]*")) == [
+        "good.json",
+        "long.json",
+        "manifest.jsonl",
+    ]
 
 
 def test_a_crash_fails_one_page_which_the_next_run_retries(tmp_path, monkeypatch):
@@ -63,7 +67,7 @@ def test_a_crash_fails_one_page_which_the_next_run_retries(tmp_path, monkeypatch
     assert redone(batch(shots, tmp_path / "out")) == ["shot01"]
 
 
-def test_only_changed_inputs_and_damaged_results_are_redone(tmp_path):
+def test_only_changed_inputs_and_missing_or_edited_results_are_redone(tmp_path):
     shots, out = screenshots(tmp_path / "in", 5), tmp_path / "out"
     batch(shots, out)
     assert redone(batch(shots, out, workers=1, timeout=60.0)) == []
@@ -74,7 +78,7 @@ def test_only_changed_inputs_and_damaged_results_are_redone(tmp_path):
     shots[1].touch()
     (out / "shot02.json").unlink()
     (out / "shot03.json").write_text("{}")
-    assert redone(batch(shots, out)) == ["shot00", "shot02", "shot03"]
+    assert redone(batch(shots, out)) == ["shot00", "shot02", "shot03-2"]
     assert Segmentation.load(out / "shot00.json").height == 600
 
 
@@ -175,7 +179,7 @@ def test_what_a_kill_left_half_written_is_cleared(tmp_path, scar):
     (half := out / f".{'0' * 32}.partial").touch()
     os.utime(half, (0, 0))
     assert redone(batch(shots, out)) == ["shot01"]
-    assert sorted(contents(out)) == ["manifest.jsonl", "shot00.json", "shot01.json"]
+    assert sorted(os.listdir(out)) == [".parts", "manifest.jsonl", "shot00.json", "shot01.json"]
     assert len(manifest(out)) == 2
 
 
@@ -199,4 +203,4 @@ def test_tables_hold_each_page_once(tmp_path, monkeypatch):
     batch(shots, out, table="parquet")
     assert pq.read_table(sorted(out.glob("*.parquet"))).to_pylist() == results
     batch(shots[:1], out, table="parquet")
-    assert pq.read_table(sorted(out.glob("*.parquet"))).to_pylist() == results[:1]
+    assert pq.read_table(sorted(out.glob("*.parquet"))).to_pylist() == [*results[1:], results[0]]

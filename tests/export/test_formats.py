@@ -15,7 +15,8 @@ BOXES = [shapely.box(0, 0, 90, 50), shapely.box(0, 60, 90, 150)]
 
 
 def names_in(folder):
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix() for path in files if path.suffix not in (".claim", "")}
 
 
 def test_write_and_finish_return_every_file_they_make(loader, tmp_path):
