@@ -28,7 +28,7 @@ function inside(element, test) {
 function rowsIn(box) {
   const [rows, origin] = [[], box === root() ? -scrollY : box.getBoundingClientRect().top - box.scrollTop];
   const pinned = (element, style) => element !== box && (style.position === "fixed" || style.position === "sticky");
-  for (const [element] of rendered(box === root() ? document.documentElement : box, pinned)) {
+  for (const [element] of walk(box === root() ? document.documentElement : box, pinned)) {
     if (!element.matches(PICTURES) && !ownText(element)) continue;
     const { top, bottom } = element.getBoundingClientRect();
     if (bottom > top) rows.push([top - origin, bottom - origin]);
@@ -64,7 +64,7 @@ Object.assign(pagecut, {
   placeholder(scripted, settled) {
     const content = [];
     let [letters, sign, busy, spinner, notice] = [0, false, false, false, false];
-    for (const [element, style] of rendered()) {
+    for (const [element, style] of walk()) {
       const text = ownText(element);
       const around = () => element.closest(SURROUNDINGS);
       if (text.length < 80 && WAITING.test(text) && !element.closest("a, button, pre, code, td")) sign ||= !around() && shown(element);

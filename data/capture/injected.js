@@ -16,21 +16,21 @@ const jump = (target, top, left) => target.scrollTo({ top, left, behavior: "inst
 const DIALOG = "dialog, [role=dialog], [role=alertdialog], [aria-modal=true]";
 
 // Every rendered element with its style, through shadow roots. `skip` leaves out one and all that it holds.
-function rendered(top = document.documentElement, skip = () => false) {
-  const found = [];
+function* walk(top = document.documentElement, skip = () => false) {
   const stack = top ? [top] : [];
   while (stack.length) {
     const element = stack.pop();
     const style = getComputedStyle(element);
     if (style.display === "none" || skip(element, style)) continue;
-    found.push([element, style]);
+    yield [element, style];
     if (element.localName === "svg" || style.contentVisibility === "hidden") continue;
     if (element.localName === "details" && !element.open) continue;
     for (const parent of [element, shadowOf(element)])
       for (let child = parent?.lastElementChild; child; child = child.previousElementSibling) stack.push(child);
   }
-  return found;
 }
+
+const rendered = () => [...walk()];
 
 function restyle(element, properties) {
   const before = element.getAttribute("style");
@@ -291,6 +291,12 @@ Object.assign(pagecut, {
   // Wait until a frame that has just come into the window has been drawn.
   async shown() {
     for (const timeout of [1000, 100, 100]) await painted(timeout);
+  },
+
+  monospaceWidth() {
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    pen.font = "1000px monospace";
+    return pen.measureText("i").width;
   },
 
   addClosedRoot: (shadow) => void closedRoots.set(shadow.host, shadow),

@@ -1,6 +1,7 @@
 """Recording a tab that the user opened with Playwright."""
 
 import asyncio
+import sys
 from contextlib import AsyncExitStack
 from time import monotonic
 
@@ -15,6 +16,9 @@ from .record import record
 from .recording import CaptureError, Recording
 
 _IMAGE_WAIT = 3  # seconds
+_MONOSPACE = {"darwin": "Courier", "win32": "Consolas"}.get(
+    sys.platform, "Monospace"
+)  # as Playwright sets it
 
 
 class _AsyncView(Tab):
@@ -57,6 +61,13 @@ async def record_open_page(tab: Tab | sync_api.Page, options: CaptureOptions) ->
             await asyncio.sleep(0.02)
         # Before the jump to the top, which such a list may take a while to follow.
         few_rows = await script.call("placesFewRows")
+        cleanup.push_async_callback(attempt, _restore_font, script, await script.call("monospaceWidth"))
         recording = await record(tab, script, options, live=True, borrowed=True)
         recording.warnings += [FEW_ROWS] * few_rows + await placeholder_warnings(script, recording)
         return recording
+
+
+async def _restore_font(script: InjectedScript, width: float) -> None:
+    """In the headless shell, a picture beyond the window resets the monospace font."""
+    if await script.call("monospaceWidth") != width:
+        await script.session.send("Page.setFontFamilies", {"fontFamilies": {"fixed": _MONOSPACE}})

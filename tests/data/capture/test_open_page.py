@@ -1,6 +1,7 @@
 """A page that the user opened with Playwright."""
 
 import json
+from contextlib import closing
 
 import pytest
 from painted import FILLER, TEXT, check, document, gap, mark, red_box, row_of, text
@@ -151,6 +152,30 @@ def test_the_viewport_is_what_is_on_the_screen_now(loader, browser, device):
     assert [page.width, page.height] == pytest.approx(size, abs=1)
     check(page, [0, 100, 200, 160], slack=1)
     assert text(page).split("\n") == ["A bar", TEXT]
+
+
+def test_its_monospace_font_stays(loader, browser):
+    html = document(
+        f"<code>{'i' * 60}</code>{mark('display:inline-block')}{gap(2000)}", "code{font-size:25px}"
+    )
+    with browser.new_page() as tab:
+        tab.set_content(html)
+        before = tab.screenshot()
+        check(loader.load(tab), slack=1)
+        assert tab.screenshot() == before
+
+
+def test_a_window_with_scroll_bars(loader, browser, browser_path):
+    settings = {"executable_path": browser_path, "ignore_default_args": ["--hide-scrollbars"]}
+    with closing(browser.browser_type.launch(**settings)) as other:
+        tab = other.new_page()
+        tab.set_content(document(mark("margin:auto") + gap(2000)))
+        before = tab.evaluate(STATE)
+        for viewport in (False, True):
+            page = loader.load(tab, CaptureOptions(viewport=viewport))
+            check(page, slack=1)
+            assert not page.warnings
+        assert tab.evaluate(STATE) == before
 
 
 def test_a_closed_page_is_refused(loader, browser):
