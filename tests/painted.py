@@ -6,7 +6,7 @@ import numpy as np
 from pagecut.inference.methods import load_method
 
 TEXT = "Marked words"
-STYLE = "width:200px;height:60px;background:#f00;color:#f00;font:14px sans-serif;"
+STYLE = "width:200px;height:60px;background:#f00;color:#f00;text-shadow:0 0 #f00;font:14px sans-serif;"
 FILLER = "<p>Some ordinary text, which is here to give the page a little content of its own.</p>"
 
 

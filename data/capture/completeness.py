@@ -14,10 +14,15 @@ from .recording import Recording
 from .traffic import CONTENT, Traffic
 
 FEW_ROWS = "a list holds only the rows near the window, so its other rows are missing"
-_COSMETIC = re.compile(r"font|icon|typekit|emoji|\bprint\b", re.IGNORECASE)  # in a style sheet's address
+# The address of a style sheet that decides no layout, or that belonged to the browser that saved the page.
+_COSMETIC = re.compile(
+    r"(?i)(?<![a-z])((web|icon)?fonts?|fontawesome|icon|[a-z]*icons|typekit|emoji|print)(?![a-z])"
+    r"|^(chrome|resource|[a-z-]+-extension):"
+)
 _MANY_RULES = 50  # with fewer, a page is hardly styled
 # The share of class attributes that the loaded rules must name, for a lost style sheet not to count.
-_NAMED_BY_MANY, _NAMED_BY_FEW = 0.3, 0.9
+# Whole pages of the labelled sets that lack one have about 0.8.
+_NAMED_BY_MANY, _NAMED_BY_FEW = 0.5, 0.9
 
 
 async def placeholder_warnings(
