@@ -14,7 +14,7 @@ from weakref import WeakSet
 
 from ..errors import PagecutError, first_problem
 from ..page import Page
-from ..sources.addresses import without_secrets
+from ..sources.redaction import without_secrets
 from .driver import DriverLoop
 from .options import CaptureOptions
 from .recording import CaptureError, Recording

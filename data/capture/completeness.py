@@ -8,7 +8,8 @@ from urllib.request import url2pathname
 
 from playwright.async_api import Request
 
-from ..sources.addresses import host_of, without_secrets
+from ..sources.addresses import host_of
+from ..sources.redaction import without_secrets
 from .injected import InjectedScript, attempt
 from .recording import Recording
 from .traffic import CONTENT, Traffic

@@ -4,6 +4,8 @@ import re
 from base64 import b64encode
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from .redaction import concealer, without_secrets, without_tokens
+
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+://", re.IGNORECASE)
 _BARE = re.compile(
     r"(?:[^\s/@]+@)?"
@@ -15,14 +17,9 @@ _BARE = re.compile(
 _FILE_ENDINGS = (
     *("html", "htm", "xhtml", "mhtml", "mht", "png", "jpg", "jpeg", "webp", "gif", "bmp", "tif", "tiff"),
     *("avif", "svg", "pdf", "txt", "urls", "list", "csv", "tsv", "json", "jsonl", "xml", "php", "gz"),
-    *("zip", "warc"),
+    *("zip", "warc", "har", "rss", "atom", "xlsx"),
 )
-_USER = re.compile(r"^((?:[a-z][a-z0-9+.-]*:)?//)[^/?#]*@", re.IGNORECASE)
-_SECRET = re.compile(
-    r"([?&#;](?:(?:access|auth|id|refresh)?[_-]?token|api[_-]?key|(?:client_)?secret|passw(?:or)?d|pwd"
-    r"|[jp]?sessionid|phpsessid)=)[^&#]+",
-    re.IGNORECASE,
-)
+COPY_PREFIX = "pagecut-copy-"  # of the temporary folder from which a page without a file is rendered
 
 
 def as_url(text: str) -> str | None:
@@ -42,17 +39,25 @@ def host_of(url: str) -> str:
     """The site of a web address: its host without `www.`, and its port if it has one. Otherwise ""."""
     try:
         parts = urlsplit(url)
-        if parts.scheme not in ("http", "https") or not parts.hostname:
+        if parts.scheme not in ("http", "https") or parts.port == 0 or not ascii_host(parts.hostname or ""):
             return ""
         port = f":{parts.port}" if parts.port not in (None, 80, 443) else ""
     except ValueError:
         return ""
-    host = parts.hostname.removeprefix("www.")
+    host = (parts.hostname or "").removeprefix("www.")
     return (f"[{host}]" if ":" in host else host) + port
 
 
 def ascii_host(host: str) -> str:
-    return host.encode("idna").decode()
+    """A name as browsers look it up (UTS 46). Python's own codec takes faß.de for fass.de."""
+    if not host.isascii():
+        from idna import uts46_remap
+
+        labels = uts46_remap(host, std3_rules=False).split(".")
+        host = ".".join(one if one.isascii() else f"xn--{one.encode('punycode').decode()}" for one in labels)
+    if re.search(r"[\0- /\\?#@\x7f]", host):
+        raise ValueError("not a host")
+    return host
 
 
 def authority(host: str, port: int) -> str:
@@ -90,18 +95,19 @@ def same_origin(own: str, to: str) -> bool:
     return first == second or (first[::2], second) == (("http", 80), ("https", first[1], 443))
 
 
-def without_secrets(url: str) -> str:
-    """`url` without its user name and password, and without the values of tokens in its query."""
-    if "@" in url:
-        url = _USER.sub(r"\1", url)
-    return _SECRET.sub(r"\1", url) if "=" in url else url
-
-
 def absolute(base: str, address: str) -> str:
-    """A link's target as it may be stored: whole, without secrets, and "" for inline data."""
+    """A link's target as it may be stored: whole, and "" for inline data.
+
+    It loses tokens, and the secrets of `base`. A page that came from no file or address keeps relative links.
+    """
     if address.startswith("data:"):
         return ""
+    if base.startswith("file:") and f"/{COPY_PREFIX}" in base:
+        base = ""
     try:
-        return without_secrets(address if address.startswith("https://") else urljoin(base, address))
+        if not address.startswith("https://"):
+            address = urljoin(without_secrets(base) if base.startswith("http") else base, address)
     except ValueError:
         return ""
+    conceal = concealer(base)
+    return without_tokens(conceal(address) if conceal else address)

@@ -5,16 +5,20 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from ..capture.options import CaptureOptions
 from ..errors import PagecutError
-from .addresses import without_secrets
-from .kinds import is_archive, is_capture, is_page_folder, kind_of, place_of, saved_page_in
-from .listing import Input, Named, iter_inputs
+from .archives import pages_in
+from .compression import unpacked
+from .kinds import ARCHIVES, NOT_PAGES, is_capture, is_page_folder, kind_of, place_of, saved_page_in
+from .listing import Input, Named, is_one_page, iter_inputs
 from .raw import RawPage, about, is_html
 from .saved import read_saved
+
+__all__ = ["Arrival", "Named", "Pages", "is_one_page", "locate"]
 
 _FETCHES = 2  # at a time, so that no server is pressed harder than by a browser
 _AHEAD = 4
@@ -30,7 +34,7 @@ def locate(item: Input) -> RawPage:
             return item.record.page()
         place = item.source if isinstance(item.source, bytes) else place_of(item.source)
         if isinstance(place, str):
-            return RawPage(item.label, place)
+            return RawPage(item.label, place, named_by=item.named_by)
         if isinstance(place, Path) and place.is_dir():
             if is_capture(place):
                 return RawPage(item.label, place, kind="capture")
@@ -39,8 +43,13 @@ def locate(item: Input) -> RawPage:
             place = saved
         elif isinstance(place, Path) and not place.is_file():
             place = place.read_bytes()  # a pipe can be read only once
-        if not (kind := kind_of(place)):
-            raise PagecutError("is not HTML, MHTML or an image")
+        if (kind := kind_of(place)) is None or kind in NOT_PAGES:
+            raise PagecutError(NOT_PAGES[kind])
+        if kind in ARCHIVES:
+            first, *more = islice(pages_in(place, item.label), 2)
+            if more:
+                raise PagecutError("holds several pages; give it to a batch")
+            return first.page()
         folder = None
         if isinstance(place, Path):
             real = place.resolve()
@@ -59,11 +68,16 @@ class Pages:
 
     def __init__(self, options: CaptureOptions) -> None:
         self._options = options
+        self._start()
+
+    def _start(self) -> None:
+        self._process = os.getpid()
         self._pool = ThreadPoolExecutor(_FETCHES, "pagecut fetch")
         self._fetcher = None
         self._lock = threading.Lock()
 
     def raw(self, item: Input) -> RawPage:
+        self._outlive_fork()
         page = locate(item)
         with about(item.label):
             if page.kind == "image":
@@ -81,6 +95,7 @@ class Pages:
 
     def arrivals(self, items: Iterable[Input]) -> Iterator[Arrival]:
         """The pages of `items`, in order. The next few are fetched meanwhile."""
+        self._outlive_fork()
         waiting: deque[tuple[Input, Future[RawPage] | None]] = deque()
         try:
             for item in items:
@@ -104,28 +119,27 @@ class Pages:
 
         with self._lock:
             fetcher = self._fetcher = self._fetcher or Fetcher(self._options)
-        response = fetcher.get(url, lambda kind: not kind or is_html(kind))
-        page.html, page.content_type = response.body, response.headers.get("content-type", "")
-        page.url = page.base = without_secrets(response.url)
-        if response.status >= 300:
-            page.obstacle = f"the server answered {response.status} {response.reason}".strip()
+        response = fetcher.get(url, lambda kind: not kind or is_html(kind), page.named_by)
+        content_type, html = response.headers.get("content-type", ""), unpacked(response.body)
+        page.fill(response.url, content_type, html)
+        page.obstacle = response.problem
+        if response.problem:
             if response.status not in _FOR_BROWSERS:
-                raise PagecutError(page.obstacle)
-        elif page.content_type and not is_html(page.content_type):
-            raise PagecutError(f"is {page.content_type.partition(';')[0]!r}, not a web page")
-        elif not page.content_type and kind_of(page.html) != "html":
-            raise PagecutError("is not a web page")
+                raise PagecutError(response.problem)
+        elif content_type and not is_html(content_type):
+            hint = "; save a sitemap or a feed, and name the file" * ("xml" in content_type)
+            raise PagecutError(f"is {content_type.partition(';')[0]!r}, not a web page{hint}")
+        elif (kind := kind_of(html)) != "html" and (kind or not content_type):
+            raise PagecutError(NOT_PAGES.get(kind, "is not a web page"))
+
+    def _outlive_fork(self) -> None:
+        if self._process != os.getpid():  # a child has none of its parent's threads
+            self._start()
 
     def close(self) -> None:
+        self._outlive_fork()
         self._pool.shutdown(wait=False, cancel_futures=True)
         with self._lock:
             fetcher, self._fetcher = self._fetcher, None
         if fetcher:
             fetcher.close()
-
-
-def is_one_page(named: list[str]) -> bool:
-    """Whether the arguments are one page by their form, and not a collection that happens to hold one."""
-    if len(named) > 1 or os.path.isdir(named[0]) or is_archive(Path(named[0])):
-        return False
-    return not os.path.isfile(named[0]) or kind_of(Path(named[0])) is not None

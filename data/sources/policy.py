@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from ..capture.options import CaptureOptions
 from ..errors import PagecutError
-from .addresses import ascii_host, authority, endpoint
+from .addresses import ascii_host, authority, endpoint, same_origin
 
 _WEB_PORTS = (80, 443)
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -45,7 +45,9 @@ class AddressPolicy:
 
     async def resolve(self, host: str, port: int) -> list[str]:
         """The checked addresses of `host`. Connect to these: a second look-up may give others."""
-        found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
+        # Not every resolver knows these for loopback (RFC 6761), and a proxy would take them for itself.
+        name = "localhost" if host.rstrip(".").endswith(".localhost") else host
+        found = await asyncio.get_running_loop().getaddrinfo(name, port, type=socket.SOCK_STREAM)
         # IPv4 first: where IPv6 is broken, it fails slowly.
         addresses = sorted(dict.fromkeys(str(entry[4][0]) for entry in found), key=lambda text: ":" in text)
         if not all(map(is_public, addresses)) and not {(host, port), (host, None)} & self._allowed:
@@ -54,16 +56,26 @@ class AddressPolicy:
         return addresses
 
 
-def options_for(url: str, options: CaptureOptions) -> CaptureOptions:
-    """The options for one address that the user named, which allows its host."""
+def options_for(url: str, options: CaptureOptions, named_by: str | None = None) -> CaptureOptions:
+    """The options for one address. Only the host that the user named is allowed, and gets their headers."""
     if options.offline:
         raise PagecutError("is a URL, and --offline allows no request")
-    allowed = [authority(*endpoint(url)[1:]), *(options.allow_hosts or ())]
-    return replace(options, allow_hosts=allowed, storage_state=_storage_state(options.storage_state))
+    named = url if named_by is None else named_by
+    return replace(
+        options,
+        allow_hosts=[*([authority(*endpoint(named)[1:])] if named else []), *(options.allow_hosts or ())],
+        headers=options.headers if named and same_origin(named, url) else None,
+        storage_state=_storage_state(options.storage_state),
+    )
 
 
 def _storage_state(state: str | Path | Mapping[str, Any] | None) -> Mapping[str, Any] | None:
+    if state is None:
+        return None
     try:
-        return json.loads(Path(state).read_bytes()) if isinstance(state, str | Path) else state
-    except (OSError, ValueError) as error:
+        stored = json.loads(Path(state).read_bytes()) if isinstance(state, str | Path) else state
+        if stored and not {"cookies", "origins"} & stored.keys():
+            raise ValueError
+    except (OSError, ValueError, AttributeError) as error:
         raise PagecutError("the storage state is not one that Playwright wrote") from error
+    return stored

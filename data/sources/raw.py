@@ -4,15 +4,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO, Literal
+from typing import IO, Literal
 
 from ..errors import PagecutError, first_problem
 from .addresses import as_url, host_of
+from .redaction import concealer, without_secrets
 
 MAX_BYTES = 50_000_000  # of one page's HTML, after any decompression
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
-Kind = Literal["html", "mhtml", "image", "capture"]
+Kind = Literal[
+    "html", "mhtml", "image", "capture", "warc", "har", "feed", "pdf", "zip", "json", "xml", "binary"
+]
 Replay = Callable[[str], tuple[str, bytes] | None]  # from a URL to its content type and body
 
 
@@ -28,6 +31,14 @@ class RawPage:
     replay: Replay | None = None  # of an archived site
     obstacle: str = ""  # why there is no HTML to apply a rule to
     kind: Kind = "html"
+    named_by: str | None = field(default=None, repr=False)  # as in `Input`
+
+    def fill(self, url: str, content_type: str, html: bytes) -> None:
+        """Take the HTML that was found at `url`, without that address's secrets."""
+        conceal = concealer(url)
+        self.html = conceal(html.decode("latin-1")).encode("latin-1") if conceal else html
+        self.url = self.base = without_secrets(url)
+        self.content_type = content_type
 
 
 @contextmanager
@@ -44,14 +55,17 @@ def about(name: str) -> Iterator[None]:
         raise PagecutError(f"{name}: {error}") from error
 
 
-def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise PagecutError(f"is larger than the limit of {MAX_BYTES // 10**6} MB")
+def check_size(size: int, limit: int | None = None) -> None:
+    if size > (limit := limit or MAX_BYTES):
+        raise PagecutError(f"is larger than the limit of {limit // 10**6} MB")
 
 
-def read_limited(stream: BinaryIO) -> bytes:
-    check_size(len(content := stream.read(MAX_BYTES + 1)))
-    return content
+def read_limited(stream: IO[bytes], limit: int | None = None) -> bytes:
+    content = bytearray()
+    while chunk := stream.read(1 << 20):
+        content += chunk
+        check_size(len(content), limit)
+    return bytes(content)
 
 
 def is_html(content_type: str) -> bool:

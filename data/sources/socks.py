@@ -7,8 +7,9 @@ import asyncio
 from contextlib import closing, suppress
 from typing import Self
 
-from .connections import cause_of, connect
+from .connections import Connection, connect
 from .policy import AddressPolicy
+from .proxies import HEAD_LIMIT, cause_of
 
 _TLS_HANDSHAKE = b"\x16"
 # How Chromium reports a connection that was closed on it.
@@ -24,7 +25,7 @@ class BrowserProxy:
         self._failure = ""
 
     async def __aenter__(self) -> Self:
-        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0)
+        self._server = await asyncio.start_server(self._accept, "127.0.0.1", 0, limit=HEAD_LIMIT)
         self.port: int = self._server.sockets[0].getsockname()[1]
         return self
 
@@ -44,7 +45,7 @@ class BrowserProxy:
         tunnel.add_done_callback(self._tunnels.discard)
 
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with suppress(OSError, EOFError, UnicodeError), closing(writer):
+        with suppress(OSError, EOFError, UnicodeError, asyncio.LimitOverrunError), closing(writer):
             await reader.readexactly((await reader.readexactly(2))[1])
             writer.write(b"\5\0")
             request = await reader.readexactly(5)  # Chromium always sends the host as a name
@@ -53,14 +54,27 @@ class BrowserProxy:
             # The way out depends on the scheme, which only the browser's first byte tells.
             writer.write(b"\5\0\0\1" + bytes(6))
             start = await reader.readexactly(1)
+            scheme = "https"
+            if start != _TLS_HANDSHAKE:
+                start += await reader.readuntil(b"\r\n\r\n")
+                scheme = "ws" if b"\nupgrade: websocket" in start.lower() else "http"
             try:
-                far = await connect(self.policy, "https" if start == _TLS_HANDSHAKE else "http", host, port)
+                far = await connect(self.policy, scheme, host, port)
             except OSError as error:
                 self._failure = cause_of(error)
                 return
             with closing(far.writer):
-                far.writer.write(start)
-                await asyncio.gather(_copy(reader, far.writer), _copy(far.reader, writer))
+                far.send_head(start)
+                await asyncio.gather(_copy(reader, far.writer), self._answer(far, writer))
+
+    async def _answer(self, far: Connection, writer: asyncio.StreamWriter) -> None:
+        try:
+            writer.write(await far.first_bytes())
+        except OSError as error:
+            self._failure = cause_of(error)
+            writer.close()
+        else:
+            await _copy(far.reader, writer)
 
 
 async def _copy(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

@@ -160,7 +160,7 @@ def test_standard_input(monkeypatch, content, sources):
         ("x" * 300 + ".html", None, "too long"),
         ("empty.html", b"", "is empty"),
         ("broken.png", b"\x89PNG\r\n\x1a\nrubbish", "not a readable image"),
-        ("paper.pdf", b"%PDF-1.4 <a>", "not HTML, MHTML or an image"),
+        ("paper.pdf", b"%PDF-1.4 <a>", "is a PDF"),
         ("broken.mhtml", b"rubbish\r\n", "not a readable MHTML"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
