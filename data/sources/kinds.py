@@ -121,6 +121,14 @@ def kind_of(source: Path | bytes) -> Kind | None:
     return by_suffix or ("html" if suffix not in LIST_SUFFIXES and _HTML.search(head) else None)
 
 
+def is_archive(path: Path) -> bool:
+    """Whether `path` is a WARC or HAR file; by its name, if it cannot be read."""
+    with suppress(OSError):
+        if path.is_file():
+            return kind_of(path) in ARCHIVES
+    return SUFFIXES.get(suffix_of(path)) in ARCHIVES
+
+
 def is_page_folder(folder: Path) -> bool:
     """Whether `folder` is one page (a capture, a labelled page or a Webis page) and not a set of them."""
     labelled = (folder / LABELS_FILE).exists() and saved_page_in(folder)
