@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .data.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from .batch.exports import export_results as export_results
     from .batch.segment import segment_batch as segment_batch
     from .data.datasets.webis import to_webis as to_webis
     from .data.errors import PagecutError as PagecutError
@@ -49,6 +50,7 @@ _HOMES = {
     "Segmenter": ".inference.segmenter",
     "agreement": ".evaluation.agreement",
     "evaluate": ".evaluation.run",
+    "export_results": ".batch.exports",
     "extract": ".extraction.extractor",
     "fit": ".evaluation.reshape",
     "flatten": ".evaluation.reshape",
