@@ -1,13 +1,14 @@
 """Reading JSON files, and writing files so that a killed process never leaves half of one."""
 
 import hashlib
+import json
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from .errors import PagecutError, first_problem
 
@@ -17,8 +18,8 @@ Model = TypeVar("Model")
 
 def read_json(path: Path, model: type[Model], kind: str) -> Model:
     try:
-        return TypeAdapter(model).validate_json(path.read_text("utf-8-sig"))
-    except (OSError, UnicodeError, ValidationError) as error:
+        return TypeAdapter(model).validate_python(json.loads(path.read_bytes()))
+    except (OSError, ValueError, RecursionError) as error:
         raise PagecutError(f"{path}: not {kind} ({first_problem(error)})") from error
 
 

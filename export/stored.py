@@ -16,7 +16,7 @@ from ..data.sources.kinds import SUFFIXES
 from .names import FORMATS
 from .selection import split_names
 
-# Of the other JSON files of an output folder, only outlines have regions.
+# Of the other JSON files of an output folder, only outlines have regions. Zeros are those of UTF-16.
 _RESULT = re.compile(rb'"regions"\s*:')
 
 
@@ -35,7 +35,7 @@ def result_files(named: Iterable[str | Path]) -> list[Path]:
 
 def _is_result(path: Path) -> bool:
     outline = path.name.endswith(FORMATS["outline"].suffix or "")
-    return path.is_file() and not outline and bool(_RESULT.search(path.read_bytes()))
+    return path.is_file() and not outline and bool(_RESULT.search(path.read_bytes().replace(b"\0", b"")))
 
 
 class StoredResults:

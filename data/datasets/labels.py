@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 
 import numpy as np
-from pydantic import AfterValidator, BaseModel
+from pydantic import AfterValidator, BaseModel, FiniteFloat
 
 from ..blocks import block_from_box, block_from_nodes, region_of
 from ..errors import PagecutError
@@ -31,7 +31,7 @@ class LabelledBlock(BaseModel):
     source_role: str | None = None  # a data set's own name for the block's type
     importance: Literal[1, 2, 3] | None = None
     nodes: list[str]  # the label itself: paths in the page's light DOM
-    box: tuple[float, float, float, float] | None = None  # as recorded; fonts move it
+    box: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None  # fonts move it
 
     def rows(self, nodes: Nodes) -> list[int]:
         """The rows of this block's nodes that are shown in a capture."""

@@ -99,14 +99,15 @@ def read_nodes(folder: Path) -> NodeTable:
     path = folder / NODES_FILE
     try:
         rows = _read_csv(path)
-        xpaths = [row["xpath"] for row in rows]
+        if not all(xpaths := [row["xpath"].strip() for row in rows]):
+            raise ValueError("a row has no xpath")
         boxes = np.array([[float(row[side]) for side in ("left", "top", "right", "bottom")] for row in rows])
         if not np.isfinite(boxes).all():
             raise ValueError("a coordinate is not a number")
         boxes, path = boxes.reshape(-1, 4), folder / TEXTS_FILE
         if not path.exists():
             return NodeTable(xpaths, boxes, [""] * len(xpaths), None)
-        texts = {row["xpath"]: (row["text"], int(row["ncharacter"])) for row in _read_csv(path)}
+        texts = {row["xpath"].strip(): (row["text"], int(row["ncharacter"])) for row in _read_csv(path)}
     except (OSError, ValueError, KeyError, csv.Error) as error:
         cause = f"no column {error}" if isinstance(error, KeyError) else first_problem(error)
         raise PagecutError(f"{path}: not a readable table of nodes ({cause})") from error
@@ -153,6 +154,8 @@ def read_folds(path: Path) -> dict[str, int]:
     """The fold of each page id, from lines `<fold> <id>`."""
     try:
         lines = [line.split(maxsplit=1) for line in path.read_text("utf-8-sig").splitlines() if line.strip()]
+        if not lines:
+            raise ValueError("it is empty")
         return {page_id.strip(): int(fold) for fold, page_id in lines}
     except (OSError, ValueError) as error:
         raise PagecutError(f"{path}: not lines of `<fold> <id>` ({first_problem(error)})") from error
@@ -165,7 +168,13 @@ def write_folds(path: Path, folds: Mapping[str, int]) -> None:
 def _read_csv(path: Path) -> list[dict[str, str]]:
     content = path.read_text("utf-8-sig", "replace")
     csv.field_size_limit(max(csv.field_size_limit(), len(content)))  # one text node can be a whole book
-    return list(csv.DictReader(io.StringIO(content), restval=""))
+    if not (header := content.lstrip().partition("\n")[0]):
+        raise ValueError("it is empty")
+    delimiter = max(",;\t", key=header.count)  # a spreadsheet saves with its own
+    rows = csv.reader(io.StringIO(content), delimiter=delimiter)
+    names, *rows = (row for row in rows if "".join(row).strip())
+    names = [name.strip().lower() for name in names]
+    return [dict.fromkeys(names, "") | dict(zip(names, row, strict=False)) for row in rows]
 
 
 def _write_csv(path: Path, header: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> None:

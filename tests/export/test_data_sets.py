@@ -181,8 +181,20 @@ def test_a_byte_order_mark_changes_nothing(loader, tmp_path):
     assert webis.read_nodes(tmp_path / "webis").text == before.text
     webis.write_folds(tmp_path / "folds.txt", {"a": 3})
     assert webis.read_folds(marked(tmp_path / "folds.txt")) == {"a": 3}
-    (tmp_path / "labels.json").write_text('{"width": 390, "regions": []}', "utf-8-sig")
-    assert Labels.load(tmp_path).width == 390
+    for encoding in ("utf-8-sig", "utf-16"):
+        (tmp_path / "labels.json").write_text('{"width": 390, "regions": []}', encoding)
+        assert Labels.load(tmp_path).width == 390
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t", ", "])
+def test_a_table_of_nodes_may_have_been_through_a_spreadsheet(tmp_path, delimiter):
+    table = "Left,Bottom,Right,Top,XPath\r\n,,,,\r\n1,40,30.5,2,/HTML[1]\r\n  \r\n"
+    (tmp_path / "nodes.csv").write_text(table.replace(",", delimiter))
+    nodes = webis.read_nodes(tmp_path)
+    assert (nodes.xpath, nodes.box.tolist()) == (["/HTML[1]"], [[1, 2, 30.5, 40]])
+    (tmp_path / "nodes.csv").write_text("")
+    with pytest.raises(PagecutError, match="it is empty"):
+        webis.read_nodes(tmp_path)
 
 
 def test_the_wrong_file_is_refused(tmp_path):
