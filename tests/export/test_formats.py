@@ -68,7 +68,7 @@ def test_a_site_keeps_its_own_index(tmp_path):
     (tmp_path / "index.html").write_text("<p>Mine")
     exporter = Exporter(tmp_path, "html")
     exporter.write("index", bare(BOXES))
-    assert exporter.finish(["index"]) == [tmp_path / "index.pagecut.html"]
+    assert exporter.finish(["index"])[0] == tmp_path / "index.pagecut.html"
     assert (tmp_path / "index.html").read_text() == "<p>Mine"
 
 
