@@ -9,6 +9,7 @@ import statistics
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from pagecut import Page
@@ -22,7 +23,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as output:
         for folder in labelled_folders(Path(sys.argv[1])):
             segmentation = Labels.load(folder).on(Page.load(folder))
+            page = segmentation.page
             for format, taken in times.items():
+                page.nodes = replace(page.nodes)  # or what an earlier format has worked out would be free
                 start = time.process_time()
                 Exporter(output, format).write("page", segmentation)
                 taken.append(1000 * (time.process_time() - start))

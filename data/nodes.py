@@ -36,6 +36,7 @@ _COLUMNS: dict[str, tuple[type | None, Any]] = {
     "background": (np.uint8, (0, 0, 0, 0)),
     "background_image": (np.bool_, False),
     "border": (np.float32, (0, 0, 0, 0)),
+    "traits": (np.uint32, 0),
 }
 
 
@@ -52,8 +53,8 @@ class Nodes:
     host: np.ndarray  # [N] row of the frame or shadow host that `xpath` starts from; -1 in the main document
     box: np.ndarray  # [N, 4] the node's own box in page pixels, cut to what is not clipped away
     visible: np.ndarray  # [N] whether that box can be seen; a descendant may be visible when this is not
-    text: list[str]  # of a text node or generated content, with its white space as in the source
-    attributes: list[dict[str, str]]  # descriptive ones only; `href` and `src` are absolute
+    text: list[str]  # of a text node, with its white space as in the source
+    attributes: list[dict[str, str]]  # descriptive ones only, as `kept_attributes` has them
     display: list[str]  # CSS value; "none" where nothing is rendered, "inline" for text
     position: list[str]  # CSS value
     floating: np.ndarray  # [N]
@@ -64,6 +65,7 @@ class Nodes:
     background: np.ndarray  # [N, 4] RGBA, the node's own
     background_image: np.ndarray  # [N]
     border: np.ndarray  # [N, 4] widths in pixels: left, top, right, bottom
+    traits: np.ndarray  # [N] bits of `Trait`: what its style means for a reader
 
     @classmethod
     def from_columns(cls, **columns: Any) -> Self:
@@ -71,7 +73,8 @@ class Nodes:
         count = len(columns["parent"])
         table: dict[str, Any] = {}
         for name, (dtype, default) in _COLUMNS.items():
-            values = columns[name] if name in columns else [default] * count
+            if (values := columns.get(name)) is None:
+                values = np.full((count, *np.shape(default)), default, dtype) if dtype else [default] * count
             if len(values) != count:
                 raise ValueError(f"column {name} has {len(values)} rows, not {count}")
             table[name] = list(values) if dtype is None else np.asarray(values, dtype)
@@ -91,9 +94,16 @@ class Nodes:
 
     def is_tag(self, tags: Iterable[str]) -> np.ndarray:
         """[N] whether each node has one of `tags`."""
-        wanted = frozenset(tags)
         names, codes = self._tag_codes
-        return np.array([name in wanted for name in names])[codes]
+        wanted = np.zeros(len(names), bool)
+        for tag in tags:
+            if tag in names:
+                wanted[names[tag]] = True
+        return wanted[codes]
+
+    def has(self, traits: int) -> np.ndarray:
+        """[N] whether each node has any of `traits`."""
+        return self.traits & int(traits) != 0
 
     def inside(self, tags: Iterable[str]) -> np.ndarray:
         """[N] whether each node, or an ancestor of it, has one of `tags`."""
@@ -136,10 +146,9 @@ class Nodes:
         return np.isfinite(self.extent[:, 0])
 
     @cached_property
-    def _tag_codes(self) -> tuple[list[str], np.ndarray]:
-        codes: dict[str, int] = {}
-        rows = np.array([codes.setdefault(tag, len(codes)) for tag in self.tag])
-        return list(codes), rows
+    def _tag_codes(self) -> tuple[dict[str, int], np.ndarray]:
+        codes = {tag: code for code, tag in enumerate(set(self.tag))}
+        return codes, np.fromiter(map(codes.__getitem__, self.tag), np.intp, len(self))
 
     @cached_property
     def _rows(self) -> dict[tuple[int, str], int]:

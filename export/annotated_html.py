@@ -5,8 +5,11 @@ from html import escape
 
 import numpy as np
 
-from ..data.content.reader import live_address, printable, readable
+from ..data.content.media import live_address, picture_address
+from ..data.content.reader import meaning_of, readable
+from ..data.content.survey import printable
 from ..data.nodes import TEXT, Nodes
+from ..data.traits import Trait
 from .selection import Entry, Selection
 
 # Types from schema.org, by the role of a block or of its region.
@@ -29,8 +32,15 @@ _INERT = _VOID | frozenset(
 _CUSTOM = re.compile(r"[a-z][a-z0-9]*-[a-z0-9-]*")
 _ATTRIBUTES = frozenset(
     {"id", "class", "role", "aria-label", "alt", "title", "type", "placeholder", "lang", "dir"}
-    | {"colspan", "rowspan", "start"}
+    | {"colspan", "rowspan", "start", "reversed", "checked", "disabled", "datetime"}
 )
+_STYLES = {
+    Trait.STRUCK: "text-decoration:line-through",
+    Trait.RAISED: "vertical-align:super",
+    Trait.LOWERED: "vertical-align:sub",
+    Trait.VERBATIM: "white-space:pre-wrap",
+}
+_STYLED = int(sum(_STYLES))
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; form-action 'none'"
 _STYLE = "[data-block]{outline:1px solid #2563eb;outline-offset:-1px}"
 
@@ -82,7 +92,7 @@ def _head(selection: Selection) -> str:
 def _body(nodes: Nodes, keep: list[bool], owners: dict[int, Entry]) -> str:
     parts: list[str] = []
     closing: list[tuple[int, str]] = []  # where each open element ends, and its end tag
-    end = nodes.tree.end.tolist()
+    meaning, end = meaning_of(nodes), nodes.tree.end.tolist()
     row = 1
     while row < len(nodes):
         tag = nodes.tag[row]
@@ -91,6 +101,8 @@ def _body(nodes: Nodes, keep: list[bool], owners: dict[int, Entry]) -> str:
             continue
         while closing and closing[-1][0] <= row:
             parts.append(closing.pop()[1])
+        whole = meaning.wholes.get(row)
+        formula = whole.text if whole and whole.text.startswith("$") and whole.literal else ""
         if tag != TEXT or row in owners:
             attributes = _attributes(nodes, row, owners.get(row))
             if tag not in _INERT and not _CUSTOM.fullmatch(tag) and (tag != "body" or nodes.parent[row] != 0):
@@ -98,7 +110,7 @@ def _body(nodes: Nodes, keep: list[bool], owners: dict[int, Entry]) -> str:
                 tag = "span" if nodes.display[row].startswith("inline") else "div"
             parts.append(_tag(tag, attributes))
             closing.append((end[row], "" if tag in _VOID else f"</{tag}>"))
-        parts.append(escape(printable(nodes.text[row]), quote=False))
+        parts.append(escape(printable(formula or nodes.text[row] * (not meaning.taken[row])), quote=False))
         row += 1
     return "".join(parts + [tag for _, tag in reversed(closing)])
 
@@ -106,9 +118,17 @@ def _body(nodes: Nodes, keep: list[bool], owners: dict[int, Entry]) -> str:
 def _attributes(nodes: Nodes, row: int, entry: Entry | None) -> dict[str, str]:
     own = nodes.attributes[row]
     attributes = {name: value for name, value in own.items() if name in _ATTRIBUTES}
-    link = {"a": "href", "img": "src"}.get(nodes.tag[row], "")
-    if address := link and live_address(own.get(link, "")):
-        attributes[link] = address
+    meaning, tag = meaning_of(nodes), nodes.tag[row]
+    if tag == "a" and (address := live_address(own.get("href", ""))):
+        attributes["href"] = address
+    elif tag == "img" and (address := picture_address(meaning.survey, row)):
+        attributes["src"] = address
+    elif tag == "li" and "value" in own:
+        attributes["value"] = own["value"]
+    if (whole := meaning.wholes.get(row)) and whole.href:
+        attributes["data-src"] = whole.href
+    if traits := int(meaning.styled[row]) & _STYLED:
+        attributes["style"] = ";".join(style for trait, style in _STYLES.items() if traits & trait)
     if nodes.shown[row]:
         attributes["data-box"] = "{:.0f} {:.0f} {:.0f} {:.0f}".format(*nodes.extent[row].tolist())
     if entry:

@@ -14,7 +14,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from PIL import ImageColor
 
-from ..data.content.reader import live_address, printable
+from ..data.content.media import live_address
+from ..data.content.survey import printable
 from ..data.segmentation import MultiPolygon
 from ..data.shapes import shape_of
 from .names import FORMATS

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ..data.content.lines import lay_out
-from ..data.content.parts import Code, Paragraph, Part, Span, Table
+from ..data.content.parts import Code, Container, Paragraph, Part, Span, Table, strike
 from .headings import sections
 from .selection import Selection
 
@@ -21,7 +21,12 @@ def render(selection: Selection) -> str:
 
 
 def write_markdown(parts: Iterable[Part]) -> str:
-    return lay_out(parts, _part)
+    return lay_out(parts, _part, _marker)
+
+
+def _marker(container: Container) -> tuple[str, str]:
+    marker, label = container.marker, _LINE_START.sub(r"\g<0>\\", _escape(container.label))
+    return marker + label, marker if marker == "> " else " " * len(marker)
 
 
 def headed_parts(selection: Selection) -> list[Part]:
@@ -54,6 +59,19 @@ def _part(part: Part) -> str:
 def _inline(spans: list[Span], in_table: bool = False) -> str:
     text = ""
     spans = [span for span in spans if span.text or (span.picture and span.picture[0])]
+    runs = [
+        (struck, _linked(list(run), in_table)) for struck, run in groupby(spans, lambda span: span.struck)
+    ]
+    for (struck, own), (_, following) in pairwise([*runs, (False, "")]):
+        # Tildes next to a sign count only with no letter on their other side.
+        if struck and text[-1:].isalnum() and not own[:1].isalnum():
+            text += " "
+        text += strike(own, struck) + " " * (struck and following[:1].isalnum() and not own[-1:].isalnum())
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+
+
+def _linked(spans: list[Span], in_table: bool) -> str:
+    text = ""
     for href, run in groupby(spans, lambda span: span.href):
         label = _styled(list(run), in_table)
         if href and (words := label.strip()):
@@ -63,12 +81,14 @@ def _inline(spans: list[Span], in_table: bool = False) -> str:
             text = (text[:-1] + "\\!" if text.endswith("!") else text) + f"[{words}]({_address(href)}){after}"
         else:
             text += label
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
+    return text
 
 
 def _styled(spans: list[Span], in_table: bool) -> str:
     def style(span: Span) -> tuple[str, str] | str:
-        return span.picture or ("`" if span.code else "*" * (2 * span.bold + span.italic))
+        if span.picture and span.picture[0]:
+            return span.picture
+        return "$" if span.literal else "`" if span.code else "*" * (2 * span.bold + span.italic)
 
     runs = [(mark, "".join(span.text for span in run)) for mark, run in groupby(spans, style)]
     around = [" ", *(text or "." for _, text in runs), " "]
@@ -76,6 +96,8 @@ def _styled(spans: list[Span], in_table: bool) -> str:
     for index, (mark, text) in enumerate(runs):
         if isinstance(mark, tuple):
             out.append(f"![{_escape(mark[1])}]({_address(mark[0])})")
+        elif mark == "$":
+            out.append(text.replace("|", "\\|") if in_table else text)
         elif mark == "`" and text.strip():
             fence, pad = _fence(text, 1), " " * ("`" in text)
             out.append(fence + pad + (text.replace("|", "\\|") if in_table else text) + pad + fence)

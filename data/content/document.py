@@ -10,12 +10,15 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from ..errors import PagecutError
 from ..limits import MAX_DEPTH, MAX_NODES
 from ..sources.addresses import absolute
+from .folds import MAY_FOLD, targets_of
 
 _UNSEEN = (
-    "script, style, noscript, template, datalist, noembed, noframes, rp, annotation, annotation-xml, "
-    'dialog:not([open]), [hidden], [style*="display:none" i], [style*="display: none" i]'
+    "script, style, noscript, template:not([shadowrootmode]), datalist, noembed, "
+    "noframes, rp, annotation-xml, dialog:not([open])"
 )
-_OPAQUE = "svg, select, textarea, iframe, video, audio, canvas, object, details:not([open])"
+_HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
+_OPAQUE = "svg, select, textarea, iframe, video, audio, canvas, object, template"
+_CONTROLS = 'a[href*="#"], [aria-controls], [data-target], [data-bs-target]'
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}")  # Thai, Japanese and Chinese
 _NESTING = re.compile(
     r"<(/?)(div|span|section|article|aside|main|nav|header|footer|blockquote|center|[uod]l|font|[biu])[\s>]",
@@ -41,6 +44,17 @@ def count_words(text: str) -> int:
     return len((text if text.isascii() else _UNSPACED.sub(" x ", text)).split())
 
 
+def attributes_of(node: LexborNode) -> dict[str, str]:
+    return {name: value or "" for name, value in node.attributes.items()}
+
+
+def _beside(node: LexborNode | None, way: str) -> LexborNode | None:
+    """The `prev` or `next` element."""
+    while node and (node := getattr(node, way)) and not node.is_element_node:
+        pass
+    return node
+
+
 class Document:
     """`url` is where the page's relative links start from."""
 
@@ -49,15 +63,53 @@ class Document:
         self._tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS, scripting=True)
         self.url = url
         self.title = " ".join(title.text().split()) if (title := self._tree.css_first("head title")) else ""
-        self.scripts = len(self._tree.css('script:not([type*="json"])'))
+        self.scripts = 0
+        self.linked_data: list[str] = []  # the texts of JSON-LD scripts
+        self.styles: list[str] = []  # and of style elements
+        unseen = self.select([_UNSEEN])
+        for node in unseen:
+            self._note(node)
         # Backwards, so that a node goes before the one that holds it.
-        for node in reversed(self.select([_UNSEEN])):
-            if node.tag not in ("html", "body"):  # hidden only until a script has run
+        for node in reversed(unseen):
+            if not node.attrs.sget("type").startswith("math/tex"):
                 node.decompose()
         for node in reversed(self.select([_OPAQUE])):
             for child in list(node.iter(include_text=True)):
-                if child.tag != "summary":
+                if child.tag == "title" and node.tag == "svg":
+                    node.attrs["title"] = child.text()
+                if child.tag != "source":
                     child.decompose()
+        for node in reversed(self.select([_HIDDEN])):
+            # The root and the body are hidden only until a script has run.
+            if node.tag not in ("html", "body") and not self._may_show(node):
+                node.decompose()
+
+    def _note(self, node: LexborNode) -> None:
+        if node.tag == "style":
+            self.styles.append(node.text())
+        elif node.tag == "script":
+            kind = node.attrs.sget("type").lower()
+            self.scripts += "json" not in kind
+            self.linked_data += [node.text()] if kind.startswith("application/ld+json") else []
+
+    def _may_show(self, node: LexborNode) -> bool:
+        """Whether a hidden element may be a fold or the source of a formula. The reader decides."""
+        own = node.attrs
+        names = f"{own.sget('role')} {own.sget('id')} {own.sget('class')}".lower()
+        if own.sget("hidden") == "until-found" or MAY_FOLD.search(names) or node.css_first("math"):
+            return True
+        if own.sget("id") and own.sget("id") in self._targets:
+            return True
+        beside = (_beside(node, "prev"), _beside(node, "next") or _beside(node.parent, "next"))
+        return any(
+            one
+            and (one.css_first("button, label, [aria-expanded]") or MAY_FOLD.search(one.attrs.sget("class")))
+            for one in beside
+        )
+
+    @cached_property
+    def _targets(self) -> set[str]:
+        return {name for node in self.select([_CONTROLS]) for name in targets_of(attributes_of(node))}
 
     def select(self, selectors: Iterable[str]) -> list[LexborNode]:
         """The elements that match any of `selectors`, each once, in document order."""

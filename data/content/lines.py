@@ -6,7 +6,12 @@ from .parts import Container, Part, Table, plain
 
 
 def write_text(parts: Iterable[Part]) -> str:
-    return lay_out(parts, _plain_part, quote="  ")
+    return lay_out(parts, _plain_part, _plain_marker)
+
+
+def _plain_marker(container: Container) -> tuple[str, str]:
+    marker = "  " if container.marker == "> " else container.label or container.marker
+    return marker, " " * len(marker)
 
 
 def _plain_part(part: Part) -> str:
@@ -16,11 +21,16 @@ def _plain_part(part: Part) -> str:
     return part.text
 
 
-def lay_out(parts: Iterable[Part], write: Callable[[Part], str], quote: str = "> ") -> str:
-    """What `write` makes of each part, behind the markers and indents of its lists and quotations."""
+def lay_out(
+    parts: Iterable[Part], write: Callable[[Part], str], mark: Callable[[Container], tuple[str, str]]
+) -> str:
+    """What `write` makes of each part, in its lists and quotations.
+
+    `mark` gives what stands before the first line in one of those, and before the others.
+    """
 
     def indent(containers: Iterable[Container]) -> str:
-        return "".join(quote if one.marker == "> " else " " * len(one.marker) for one in containers)
+        return "".join(mark(one)[1] for one in containers)
 
     lines: list[str] = []
     before: tuple[Container, ...] = ()
@@ -28,11 +38,15 @@ def lay_out(parts: Iterable[Part], write: Callable[[Part], str], quote: str = ">
         if not (text := write(part)):
             continue
         now = part.containers
+        if not now:
+            lines += ("", text) if lines else (text,)
+            before = now
+            continue
         shared = sum(a == b for a, b in zip(before, now, strict=False))
         opened = now[shared:]
         if lines and not _adjoins(before[shared:], opened, nested=shared > 0):
             lines.append(indent(now[:shared]).rstrip())
-        markers = "".join(quote if one.marker == "> " else one.marker for one in opened)
+        markers = "".join(mark(one)[0] for one in opened)
         first, *rest = text.split("\n")
         lines.append(indent(now[:shared]) + markers + first)
         lines += [indent(now) + line if line else indent(now).rstrip() for line in rest]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 
@@ -17,12 +19,16 @@ class Span(NamedTuple):
     italic: bool = False
     code: bool = False
     picture: tuple[str, str] | None = None  # address and description, either of which may be ""
+    struck: bool = False
+    literal: bool = False  # "$TeX$" or a checkbox, which every format writes as it is
 
     def gap_before(self, other: "Span", gap: str) -> "Span":
         """The white space between this span and the next, in the styles that they share."""
-        href = self.href if self.href == other.href and gap == " " else ""
+        href = self.href if self.href == other.href else ""
         marks = (self.bold and other.bold, self.italic and other.italic, self.code and other.code)
-        return Span(gap, self.row, href, *marks) if gap == " " else Span(gap, self.row)
+        if gap != " ":
+            return Span(gap, self.row)
+        return Span(gap, self.row, href, *marks, struck=self.struck and other.struck)
 
 
 class Container(NamedTuple):
@@ -31,6 +37,7 @@ class Container(NamedTuple):
     row: int
     parent: int  # the row of the list
     marker: str  # "- ", "3. " or "> "
+    label: str = ""  # such as "b. " or "iv. ", for which Markdown has no marker
 
 
 @dataclass(eq=False, kw_only=True)
@@ -73,11 +80,19 @@ Part = Paragraph | Code | Table
 
 
 def plain(spans: Iterable[Span]) -> str:
-    lines = "".join(span.text for span in spans).split("\n")
+    spans = list(spans)
+    if len(spans) == 1 and not spans[0].struck and "\n" not in spans[0].text:
+        return spans[0].text.strip()
+    runs = groupby(spans, attrgetter("struck"))
+    lines = "".join(strike("".join([span.text for span in run]), struck) for struck, run in runs).split("\n")
     return "\n".join(filter(None, (" ".join(line.split()) for line in lines)))
+
+
+def strike(text: str, struck: bool) -> str:
+    return text.replace(words, f"~~{words}~~", 1) if struck and (words := text.strip()) else text
 
 
 def integer(attribute: str, default: int) -> int:
     """The whole number that an attribute starts with, as HTML reads it."""
-    match = re.match(r"\s*([0-9]{1,8})", attribute)
+    match = re.match(r"\s*(-?[0-9]{1,8})", attribute)
     return int(match[1]) if match else default

@@ -72,8 +72,8 @@ def test_a_table_keeps_its_grid(loader):
     )
     tree = parsed(render(page, "markdown"))
     grid = [[cell.text() for cell in line.iter()] for line in tree.css("tr")]
-    assert grid == [["Port", "Height", ""], ["Avery", "a|b", "c|d"], ["", "", "e f"]]
-    assert render(page, "text") == "Tides\n\nPort\tHeight\nAvery\ta|b\tc|d\n\t\te f\n"
+    assert grid == [["Port", "Height", ""], ["Avery", "a|b", "c|d"], ["", "", "e; f"]]
+    assert render(page, "text") == "Tides\n\nPort\tHeight\nAvery\ta|b\tc|d\n\t\te; f\n"
 
 
 def test_a_table_for_layout_is_just_its_content(loader):
@@ -87,7 +87,7 @@ def test_a_table_for_layout_is_just_its_content(loader):
         (
             """<p>Seen<span hidden>A</span><span style="visibility:hidden">B</span> <i style="opacity:0">C</i>
             here<script>"D"</script><style>e{}</style><details><summary>More</summary>F</details>""",
-            "Seen here\n\nMore\n",
+            "Seen here\n\nMore\n\nF\n",
         ),
         (
             f'<pre style="width:99px;overflow:auto">{"x" * 60}<b>far</b><b hidden>no</b></pre>',
@@ -162,7 +162,7 @@ def test_any_text_in_any_style_reads_back_the_same():
         markdown = write_markdown(read(nodes, [0]))
         tree = parsed(markdown)
         assert tree.text().split() == write_text(read(nodes, [0])).split(), markdown
-        assert tags(tree) <= {tag, "strong", "em", "code", "a", "br"}, markdown
+        assert tags(tree) <= {tag, "strong", "em", "code", "pre", "a", "br"}, markdown
 
 
 def test_very_deep_lists_keep_their_text():
