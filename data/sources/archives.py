@@ -18,7 +18,7 @@ from .redaction import without_secrets
 _HOPS = 5
 
 
-class Entry(NamedTuple):
+class ArchiveEntry(NamedTuple):
     """One response, or one stretch of the file that cannot be read."""
 
     position: int  # by which `read` finds it
@@ -34,7 +34,7 @@ class Archive(ABC):
         self.source = source
 
     @abstractmethod
-    def entries(self) -> Iterator[Entry]: ...
+    def entries(self) -> Iterator[ArchiveEntry]: ...
 
     @abstractmethod
     def read(self, position: int) -> tuple[str, bytes]:
@@ -64,7 +64,7 @@ class Archive(ABC):
 class ArchivedPage:
     archive: Path | bytes = field(repr=False)
     name: str  # of the archive, as it was named
-    entry: Entry = field(repr=False)
+    entry: ArchiveEntry = field(repr=False)
 
     def page(self) -> RawPage:
         archive, url = _open(self.archive), self.entry.url

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field, ValidationError
 
 from ..errors import PagecutError, first_problem
-from .archives import Archive, Entry
+from .archives import Archive, ArchiveEntry
 from .compression import unpacked
 from .raw import check_size, is_html
 
@@ -73,12 +73,14 @@ class Har(Archive):
         except (KeyError, TypeError) as error:
             raise PagecutError("not a HAR file: it has no list at log.entries") from error
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[ArchiveEntry]:
         for position, stored in enumerate(self._entries):
             try:
                 exchange = _Exchange.model_validate(stored)
             except ValidationError as error:
-                yield Entry(position, error=f"entry {position + 1} is damaged ({first_problem(error)})")
+                yield ArchiveEntry(
+                    position, error=f"entry {position + 1} is damaged ({first_problem(error)})"
+                )
                 continue
             response = exchange.response
             # The answer to a revalidation is stored with the cached body.
@@ -86,7 +88,7 @@ class Har(Archive):
                 response.status if response.status not in (200, 304) else 200 if response.content.text else 0
             )
             location = response.redirect or response.header("location")
-            yield Entry(position, exchange.request.url, status, location, exchange.is_page())
+            yield ArchiveEntry(position, exchange.request.url, status, location, exchange.is_page())
 
     def read(self, position: int) -> tuple[str, bytes]:
         response = _Exchange.model_validate(self._entries[position]).response

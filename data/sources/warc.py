@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ..errors import PagecutError
 from . import raw
-from .archives import Archive, Entry
+from .archives import Archive, ArchiveEntry
 from .compression import decoded, opened
 from .kinds import kind_of
 from .warc_records import WarcRecord, parse_fields, read_record, scan
@@ -24,7 +24,7 @@ _HTTP_HEAD = re.compile(rb"\s*HTTP/\S+ +(\d{3})\b(.*?)(?:\n\r?\n|\Z)", re.DOTALL
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,8})[ \t]*(?:;[^\n]*)?\r?\n")
 
 
-class _Stored(NamedTuple):
+class _StoredResponse(NamedTuple):
     status: int
     headers: dict[str, str]
     body: bytes  # as it travelled
@@ -37,18 +37,18 @@ class Warc(Archive):
         if self._record(0, 0).shares_member:
             self._unpack()
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[ArchiveEntry]:
         for record in self._records():
             url = record["target-uri"]
             if record.damage:
-                yield Entry(record.offset, url, error=f"{record.damage} (at byte {record.offset:,})")
+                yield ArchiveEntry(record.offset, url, error=f"{record.damage} (at byte {record.offset:,})")
             elif record["type"] in ("response", "resource", "revisit") and url.lower().startswith("http"):
                 try:
                     yield self._entry(record, url)
                 except PagecutError as error:
-                    yield Entry(record.offset, url, error=str(error))
+                    yield ArchiveEntry(record.offset, url, error=str(error))
 
-    def _entry(self, record: WarcRecord, url: str) -> Entry:
+    def _entry(self, record: WarcRecord, url: str) -> ArchiveEntry:
         stored = _stored(record)
         if record["type"] == "revisit" and (stored.status == 304 or not record.block.strip()):
             stored = _stored(self._original(record, _HEAD))  # which has all that is known of it
@@ -57,7 +57,7 @@ class Warc(Archive):
             with suppress(PagecutError):
                 coded = stored.headers.get("content-encoding") or record["type"] == "revisit"
                 is_page = kind_of(self.read(record.offset)[1] if coded else stored.body) == "html"
-        return Entry(
+        return ArchiveEntry(
             record.offset, url, status, stored.headers.get("location", ""), is_page and status == 200
         )
 
@@ -144,22 +144,24 @@ class Warc(Archive):
         self.source = copy
 
 
-def _stored(record: WarcRecord) -> _Stored:
+def _stored(record: WarcRecord) -> _StoredResponse:
     guess, own = record["identified-payload-type"], record.fields.get("content-type", "")
     if record["type"] == "resource" or not (record.block.strip() or record["type"] == "response"):
-        return _Stored(200, {}, record.block, "" if own.startswith("application/http") else own or guess)
+        return _StoredResponse(
+            200, {}, record.block, "" if own.startswith("application/http") else own or guess
+        )
     end = 0
     while head := _HTTP_HEAD.match(record.block, end):
         end = head.end()
         if (status := int(head[1])) >= 200:  # and not an interim response, such as 103
             headers = parse_fields(head[2])
-            return _Stored(status, headers, record.block[end:], headers.get("content-type") or guess)
+            return _StoredResponse(status, headers, record.block[end:], headers.get("content-type") or guess)
     if raw.is_html(own):  # a response that was stored without its headers
-        return _Stored(200, {}, record.block, own)
+        return _StoredResponse(200, {}, record.block, own)
     raise PagecutError("its record holds no HTTP response")
 
 
-def _payload(stored: _Stored) -> bytes:
+def _payload(stored: _StoredResponse) -> bytes:
     """Some crawlers store a body decoded, and leave the headers that say it is not."""
     body, headers = stored.body, stored.headers
     transfer = headers.get("transfer-encoding", "").lower()
