@@ -11,9 +11,6 @@ class CaptureError(Exception):
     """Why a page cannot be captured. The caller adds the input's name."""
 
 
-Refusal = CaptureError
-
-
 class DomPosition(NamedTuple):
     """Where a node is in the DOM, which differs from the rendered tree around shadow roots."""
 

@@ -39,7 +39,8 @@ async def open_page_tiles(tab: Tab, session: CDPSession, area: FloatRect, pictur
     if not beyond:
         zoom = seen["scale"]
         clip: FloatRect = {"x": 0, "y": 0, "width": area["width"] * zoom, "height": area["height"] * zoom}
-        image = await tab.screenshot(clip=clip, **settings | ({"scale": "device"} if zoom < 1 else {}))
+        settings["scale"] = "device" if zoom < 1 else "css"  # zoomed out, it has too few CSS pixels
+        image = await tab.screenshot(clip=clip, **settings)
         return [Tile(0, 0, int(area["width"]), int(area["height"]), image)]
     tiles = []
     for place in _places(area):

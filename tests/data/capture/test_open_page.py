@@ -178,6 +178,27 @@ def test_a_window_with_scroll_bars(loader, browser, browser_path):
         assert tab.evaluate(STATE) == before
 
 
+def test_the_pages_own_scripts_run_on(loader, browser):
+    beat = "debugger; dispatchEvent(new Event('resize')); sent++; setTimeout(beat, 20)"
+    script = f"<script>sent = heard = 0; onresize = () => heard++; (function beat() {{ {beat} }})()</script>"
+    with browser.new_page() as tab:
+        tab.set_content(document(gap(2000) + mark() + script))
+        check(loader.load(tab))
+        tab.wait_for_function("(then) => sent > then && heard === sent", arg=tab.evaluate("sent"))
+
+
+def test_the_viewport_of_a_phone_that_shows_a_part_of_its_window(loader, browser):
+    head = '<meta name="viewport" content="width=device-width,initial-scale=1">'
+    with browser.new_page(
+        viewport={"width": 390, "height": 800}, device_scale_factor=2, is_mobile=True
+    ) as tab:
+        tab.set_content(document(head + gap(3000) + mark("margin-left:700px") + gap(3000)))
+        tab.evaluate("mark.scrollIntoView({block: 'center', inline: 'center'})")
+        page = loader.load(tab, CaptureOptions(viewport=True))
+    assert (page.width, page.height) == (390, 800)
+    check(page, slack=1)
+
+
 def test_a_closed_page_is_refused(loader, browser):
     tab = browser.new_page()
     tab.close()
