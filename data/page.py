@@ -30,6 +30,7 @@ class Page:
     title: str = ""
     scale: float = 1.0  # screenshot pixels to one CSS pixel
     warnings: list[str] = field(default_factory=list)  # ways in which the capture is incomplete
+    sheets: list[str] = field(default_factory=list)  # its linked CSS, if that was asked for; never saved
 
     @property
     def width(self) -> int:

@@ -143,7 +143,15 @@ def capture_sync(tab: "sync_api.Page", options: CaptureOptions) -> Page:
 def _page(recording: Recording, name: str) -> Page:
     url = without_secrets(recording.url) if recording.url.startswith("http") else ""
     nodes = read_nodes(recording)
-    return Page(recording.screenshot(), nodes, name, url, recording.title, warnings=recording.warnings)
+    return Page(
+        recording.screenshot(),
+        nodes,
+        name,
+        url,
+        recording.title,
+        warnings=recording.warnings,
+        sheets=recording.sheets,
+    )
 
 
 @contextmanager

@@ -30,6 +30,7 @@ class CaptureOptions:
     storage_state: str | Path | Mapping[str, Any] | None = field(default=None, repr=False)
     headers: Mapping[str, str] | Sequence[str] | None = field(default=None, repr=False)  # or "Name: value"
     viewport: bool = False  # take only what is on the screen now, and scroll nothing
+    sheets: bool = False  # also give the text of the page's linked style sheets
     ignore_robots: bool = False  # take the pages of a sitemap or feed even where robots.txt disallows them
 
     def __post_init__(self) -> None:
@@ -65,4 +66,5 @@ class CaptureKeywords(TypedDict, total=False):
     storage_state: str | Path | Mapping[str, Any] | None
     headers: Mapping[str, str] | Sequence[str] | None
     viewport: bool
+    sheets: bool
     ignore_robots: bool

@@ -56,6 +56,7 @@ class Recording:
     borrowed: bool  # the user's own tab, where they may have typed
     warnings: list[str]
     viewport: bool = False  # only what was on the screen
+    sheets: list[str] = field(default_factory=list)
 
     def screenshot(self) -> np.ndarray:
         picture = np.empty((self.height, self.width, 3), np.uint8)
