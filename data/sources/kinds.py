@@ -76,9 +76,10 @@ def place_of(source: str | Path) -> str | Path:
 
 def path_of(source: str | Path | bytes) -> Path | None:
     """The file or folder that `source` names, if it names one."""
+    if isinstance(source, bytes) or (isinstance(source, str) and source.startswith(("http://", "https://"))):
+        return None
     with suppress(PagecutError):
-        place = None if isinstance(source, bytes) else place_of(source)
-        return place if isinstance(place, Path) else None
+        return place if isinstance(place := place_of(source), Path) else None
 
 
 def name_of(source: str | Path | bytes) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 
 from ..capture.options import CaptureOptions
 from ..errors import PagecutError
+from .addresses import as_url
 from .archives import pages_in
 from .compression import unpacked
 from .feeds import looks_like_feed
@@ -116,12 +117,8 @@ def _entries(source: str | bytes, options: CaptureOptions) -> list[Input]:
     """The pages of a sitemap or a feed. Anything else is itself."""
     item = Input(source)
     place = source if isinstance(source, bytes) else path_of(source)
-    remote = (
-        isinstance(source, str)
-        and item.host
-        and not options.offline
-        and looks_like_feed(str(place_of(source)))
-    )
+    url = (as_url(source) or "") if isinstance(source, str) else ""
+    remote = looks_like_feed(url) and item.host and not options.offline
     if not remote and (place is None or _kind(place) != "feed"):
         return [item]
     from . import discovery
@@ -129,7 +126,7 @@ def _entries(source: str | bytes, options: CaptureOptions) -> list[Input]:
     try:
         with about(item.label):
             if place is None:
-                return discovery.entries_at(str(place_of(str(source))), options) or [item]
+                return discovery.entries_at(url, options) or [item]
             return discovery.entries_of_file(unpacked(place), item.label, options)
     except PagecutError as error:
         return [replace(item, error=str(error))]
