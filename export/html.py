@@ -1,93 +1,122 @@
 """The `html` format: a viewer in one file for each page, and an index of them for the batch."""
 
-import base64
-import hashlib
-from collections import Counter
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import cv2
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
 from PIL import ImageColor
 
-from ..data.content.media import live_address
-from ..data.content.survey import printable
-from ..data.segmentation import MultiPolygon
-from ..data.shapes import shape_of
+from ..data.files import digest
+from .claims import Claim
 from .names import FORMATS
-from .palette import block_colour
+from .palette import ROLE_COLOURS, block_colour
 from .parts import part, read_parts
 from .pictures import jpeg
-from .selection import Entry, Selection
+from .selection import Selection
+from .viewer.templates import data_address, fill, relative, script, style
 
 _STRIP = 8192  # rows of the screenshot in one JPEG, which cannot hold the tallest pages
 _THUMBNAIL = (520, 390)
 _INDEX_MARK = b'<meta name="generator" content="pagecut index'
+# A page's neighbours are not known when its viewer is written, and later runs add to them. So its links
+# to them lead through this file, which is written with the index.
+_NEIGHBOURS = "images/neighbours.html"
 
 
 def render(selection: Selection) -> str:
-    pixels = selection.page.screenshot
-    # Each strip runs on under the next, so that no seam shows when the page is scaled.
-    strips = [(top, pixels[top : top + _STRIP + 16]) for top in range(0, len(pixels), _STRIP)]
-    script = _source("viewer.js")
-    return _fill(
-        "viewer.html.jinja",
-        page=selection.whole,
-        groups=selection.groups,
-        entries=selection.entries,
-        stacked=sorted(selection.entries, key=_height_in_stack),
-        roles=Counter(entry.block.role for entry in selection.entries if entry.block.role),
-        shares=_shares(selection.entries),
-        strips=[(top, len(strip), Markup(_base64(jpeg(strip)))) for top, strip in strips],
-        script=script,
-        script_hash=_base64(hashlib.sha256(script.encode()).digest()),
-    )
+    return _viewer(selection)
 
 
 def files(selection: Selection, stem: str) -> dict[str, str | bytes]:
+    """The viewer with links to the folder's other pages, and what the index needs."""
     whole, thumbnail = selection.whole, f"images/{stem}.thumbnail.jpg"
+    viewer = stem + str(FORMATS["html"].suffix)
     card = {
-        "viewer": stem + str(FORMATS["html"].suffix),
+        "viewer": viewer,
         "thumbnail": thumbnail,
-        "title": whole.title or stem,
+        "title": whole.title,
         "address": whole.url or whole.source,
+        "source": whole.source,
         "size": [whole.width, whole.height],
         "roles": [entry.block.role for entry in selection.entries],
         "warnings": whole.warnings,
     }
-    return {thumbnail: jpeg(_thumbnail(selection)), **part(stem, "html", card)}
+    return {
+        viewer: _viewer(selection, stem),
+        thumbnail: jpeg(_thumbnail(selection)),
+        **part(stem, "html", card),
+    }
 
 
 def is_index(path: Path) -> bool:
     return _INDEX_MARK in path.read_bytes()[:1000]
 
 
-def finish(folder: Path, stems: list[str]) -> dict[str, str]:
-    index = folder / "index.html"
-    # The folder may hold a site's own index.html, perhaps one of the inputs.
-    foreign = index.is_file() and not is_index(index)
-    cards = list(read_parts(folder, stems, "html"))
-    return {"index.pagecut.html" if foreign else index.name: _fill("index.html.jinja", cards=cards)}
+def finish(folder: Path, stems: list[str], failed: Iterable[tuple[str, str, str]] = ()) -> dict[str, str]:
+    """`failed` holds the name, source and reason of each page that failed. The index lists them first."""
+    index = "index.pagecut.html" if _is_the_users(folder, "index.html") else "index.html"
+    pages = dict(zip(stems, map(_card, stems, read_parts(folder, stems, "html")), strict=True))
+    cards = []
+    for name, source, reason in failed:
+        card = {"name": name, "title": "", "viewer": "", "addresses": [source]}
+        if name in pages:
+            card, reason = pages.pop(name), f"{reason} (this result is from an earlier run)"
+        cards.append(card | {"status": "failed", "reasons": [reason]})
+    return {
+        index: fill(
+            "index.html.jinja",
+            cards=[*cards, *pages.values()],
+            style=style("base", "index"),
+            script=script("dom", "index"),
+        ),
+        _NEIGHBOURS: fill(
+            "neighbours.html.jinja",
+            given={"index": index, "stems": [*map(relative, stems)], "suffix": FORMATS["html"].suffix},
+            script=script("dom", "neighbours"),
+        ),
+    }
 
 
-def _shares(entries: list[Entry]) -> list[tuple[str, float]]:
-    """Each role's share of the blocks' area, largest first."""
-    areas: dict[str, float] = {}
-    for _, _, block in entries:
-        if block.role and (area := shape_of(block.polygon).area):
-            areas[block.role] = areas.get(block.role, 0) + area
-    total = sum(areas.values())
-    return sorted(((role, area / total) for role, area in areas.items()), key=lambda pair: -pair[1])
+def _is_the_users(folder: Path, name: str) -> bool:
+    """Whether the folder holds a site's own index, perhaps one of the inputs, or an edited one."""
+    if not (folder / name).is_file():
+        return False
+    claim = Claim.load(folder, name)
+    return not claim.holds(folder, name) if claim else not is_index(folder / name)
 
 
-def _height_in_stack(entry: Entry) -> tuple[bool, int]:
-    """Overlays and small blocks lie on top, so that every block can be pointed at."""
-    left, top, right, bottom = entry.block.box
-    return entry.region.role == "overlay", -(right - left) * (bottom - top)
+def _card(stem: str, stored: dict[str, Any]) -> dict[str, Any]:
+    addresses = dict.fromkeys(filter(None, (stored["address"], stored.get("source"))))
+    status = "partial" if stored["warnings"] else "done"
+    return stored | {"name": stem, "addresses": addresses, "status": status, "reasons": stored["warnings"]}
+
+
+def _viewer(selection: Selection, stem: str = "") -> str:
+    pixels = selection.page.screenshot
+    # Each strip runs on under the next, so that no seam shows when the page is scaled.
+    strips = [(top, pixels[top : top + _STRIP + 16]) for top in range(0, len(pixels), _STRIP)]
+    result = selection.kept.model_dump(mode="json")
+    numbers = [entry.number for entry in selection.entries]
+    given = {
+        "result": result,
+        "numbers": numbers,
+        "download": f"{stem or 'result'}.json",
+        "key": "pagecut-edits-1-" + digest([ascii((result, numbers))]),  # in the browser's storage
+        "colours": ROLE_COLOURS,
+        "turns": [block_colour(None, number) for number in range(len(ROLE_COLOURS))],
+    }
+    return fill(
+        "viewer.html.jinja",
+        page=selection.whole,
+        given=given,
+        stem=stem,
+        neighbours=_NEIGHBOURS,
+        strips=[(top, len(strip), data_address(strip)) for top, strip in strips],
+        style=style("base", "viewer"),
+        script=script("dom", "shapes", "corrections", "panels", "viewer"),
+    )
 
 
 def _thumbnail(selection: Selection) -> np.ndarray:
@@ -103,39 +132,3 @@ def _thumbnail(selection: Selection) -> np.ndarray:
             small = cv2.addWeighted(small, 0.86, cv2.fillPoly(small.copy(), rings, colour), 0.14, 0)
             cv2.polylines(small, rings, True, colour, 1, cv2.LINE_AA)
     return small
-
-
-def _fill(template: str, **values: Any) -> str:
-    return _templates().get_template(template).render(style=_source("viewer.css"), **values)
-
-
-@cache
-def _source(name: str) -> Markup:
-    return Markup((Path(__file__).parent / "viewer" / name).read_text("utf-8"))
-
-
-@cache
-def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader(str(__package__), "viewer"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
-    templates.filters |= {"colour": block_colour, "path": _path, "live": live_address, "relative": _relative}
-    return templates
-
-
-def _path(polygon: MultiPolygon) -> str:
-    return "".join("M" + " ".join(f"{x},{y}" for x, y in ring) + "Z" for rings in polygon for ring in rings)
-
-
-def _relative(name: str) -> str:
-    return quote(name, errors="surrogateescape")
-
-
-def _base64(content: bytes) -> str:
-    return base64.b64encode(content).decode()

@@ -26,7 +26,7 @@ SCREENSHOT = "images/{}.screenshot.png"
 FORMATS = {
     "json": Format(".json", needs_page=False),
     "overlay": Format(".overlay.png"),
-    "html": Format(".viewer.html", others=("images/{}.thumbnail.jpg",)),
+    "html": Format(".viewer.html", others=("images/{}.thumbnail.jpg",), lists_failures=True),
     "text": Format(".txt", needs_nodes=True, importance=3),
     "markdown": Format(".md", needs_nodes=True, importance=3),
     "outline": Format(".outline.json", needs_nodes=True),

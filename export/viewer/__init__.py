@@ -1,1 +1,1 @@
-"""The templates, style and script of the `html` format."""
+"""The templates, styles and scripts of the `html` and `reader` formats."""

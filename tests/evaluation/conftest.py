@@ -1,0 +1,1 @@
+from browsing import browser, context, tab, view  # noqa: F401
