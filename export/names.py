@@ -29,6 +29,7 @@ FORMATS = {
     "html": Format(".viewer.html", others=("images/{}.thumbnail.jpg",), lists_failures=True),
     "text": Format(".txt", needs_nodes=True, importance=3),
     "markdown": Format(".md", needs_nodes=True, importance=3),
+    "reader": Format(".reader.html", needs_nodes=True, importance=2),
     "outline": Format(".outline.json", needs_nodes=True),
     "chunks": Format(".chunks.jsonl", needs_nodes=True),
     "crops": Format(None, others=("{}.crops/[0-9][0-9][0-9]*-*.png",)),
