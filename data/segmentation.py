@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from .errors import PagecutError, first_problem
+from .content.metadata import Metadata, rendered_metadata
+from .files import read_json
 from .page import Page
 
 REGION_ROLES = ("header", "main", "sidebar", "footer", "overlay")
@@ -62,6 +63,7 @@ class Segmentation(BaseModel):
     source: str = ""
     url: str = ""
     title: str = ""
+    metadata: Metadata = Metadata()
     width: int
     height: int
     warnings: list[str] = []
@@ -74,7 +76,8 @@ class Segmentation(BaseModel):
         facts = {
             name: getattr(page, name) for name in ("source", "url", "title", "width", "height", "warnings")
         }
-        return cls(regions=regions, page=page, **facts)
+        metadata = Metadata() if page.nodes is None else rendered_metadata(page.nodes, page.url, page.title)
+        return cls(regions=regions, page=page, metadata=metadata, **facts)
 
     @property
     def blocks(self) -> list[Block]:
@@ -85,7 +88,4 @@ class Segmentation(BaseModel):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        try:
-            return cls.model_validate_json(Path(path).read_bytes())
-        except (OSError, ValidationError) as error:
-            raise PagecutError(f"{path}: not a readable segmentation ({first_problem(error)})") from error
+        return read_json(Path(path), cls, "a readable segmentation")
