@@ -33,6 +33,7 @@ class Exporting:
     min_importance: Annotated[
         int | None, Option(help="Export only blocks this important: 1 noise, 2 useful, 3 main content.")
     ]
+    chunk_size: Annotated[int, Option(help="The most characters in a chunk, as text or Markdown.")] = 2000
 
 
 class Segmenting:

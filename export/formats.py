@@ -22,6 +22,7 @@ _RESULTS = {pattern.removesuffix("/*").format("*") for one in FORMATS.values() f
 class ExportKeywords(TypedDict, total=False):
     roles: Names | None
     min_importance: int | None
+    chunk_size: int | None
 
 
 def render(segmentation: Segmentation, format: str, **options: Unpack[ExportKeywords]) -> str | bytes:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -21,25 +22,30 @@ _TIE = 0.06
 _LONGEST = 160  # characters
 _WITHOUT_HEADINGS = ("logo", "navigation", "search", "actions", "advertisement")
 _RUNNING = (None, "title", "text", "media", "table")  # roles through which a section carries on
+_LISTING = ("cards", "links")  # these lie in a section, but their own headings end with them
+_ASIDES = ("aside", "nav", "figure", "blockquote", "details", "dialog", "footer")
+_SECTIONS = ("section", "article", "li")
 
 
-class Heading(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Heading:
     text: str
     box: Box
     markedness: float
-    size: float
+    size: float  # 0 if it is not known
     tag_level: int  # 1 to 6, or 0 if it is a heading only to the eye
     is_title: bool
 
     def outranks(self, other: "Heading") -> bool:
-        tagged = self.tag_level and other.tag_level
-        if tagged and (self.size == other.size or abs(self.markedness - other.markedness) < _TIE):
-            return self.tag_level < other.tag_level
+        alike = self.size == other.size or not (self.size and other.size)
+        tie = abs(self.markedness - other.markedness) < _TIE
+        if self.tag_level and (tie or (alike and other.tag_level) or (self.is_title and self.tag_level == 1)):
+            return self.tag_level < (other.tag_level or 7)
         return self.markedness > other.markedness + _TIE
 
 
 class Section(NamedTuple):
-    """A block from one heading to the next."""
+    """A block from where one heading comes or ends to the next such place."""
 
     path: tuple[Heading, ...]  # the headings that it stands under, outermost first
     headed: bool  # whether it opens with the last of them
@@ -56,21 +62,35 @@ def sections(selection: Selection) -> dict[int, list[Section]]:
     """Each block's sections, by the block's number. Blocks that were not chosen still lend headings."""
     nodes = selection.nodes
     body = _usual_look(nodes, np.flatnonzero(nodes.characters).tolist())
+    scopes = _Scopes(nodes)
     found: dict[int, list[Section]] = {}
-    carried: dict[str | None, tuple[tuple[Heading, ...], bool]] = {}  # by the role of the region
+    # By the role of the region and by importance, so that an article runs on after an advertisement.
+    carried: dict[tuple[str | None, int | None], tuple[Heading, ...]] = {}
+    announced: dict[str | None, tuple[Heading, ...]] = {}  # by a block that ends in a heading, to the next
     for entry in selection.every_entry:
-        parts, role = selection.content(entry), entry.block.role
-        path, runs_on = carried.get(entry.region.role, ((), False))
-        if not (runs_on and role in _RUNNING):
-            path = tuple(heading for heading in path if heading.is_title)
-        found[entry.number] = _split(parts, _headings(nodes, entry, parts, body), path)
-        path = found[entry.number][-1].path
-        # What follows a title stands under its headline, not under its subtitle.
-        carried[entry.region.role] = (path[:1] if role == "title" else path), role in _RUNNING
+        parts, role, region = selection.content(entry), entry.block.role, entry.region.role
+        headings = _headings(nodes, entry, parts, body)
+        if any(heading and heading.is_title for heading in headings):
+            # An article's headline may stand in a hero, and in the page's header.
+            role, region = "title", "main" if region == "header" and entry.block.importance == 3 else region
+        key = region, entry.block.importance
+        titles = tuple(heading for heading in carried.get((region, 3), ())[:1] if heading.is_title)
+        runs_on = role in _RUNNING or (role in _LISTING and entry.block.importance == 3)
+        path = announced.pop(region, ()) or (carried.get(key, titles) if runs_on else titles)
+        found[entry.number] = own = _split(parts, headings, path, scopes)
+        path = own[-1].path
+        if role == "title":  # what follows stands under its headline, not under its subtitle
+            path = path[: next((depth for depth, one in enumerate(path, 1) if one in headings), len(path))]
+        if any(headings) and (role == "title" or (headings[-1] and role in _RUNNING)):
+            announced[region] = path
+        if role in _RUNNING and (entry.block.importance in (3, None) or any(headings)):
+            carried[key] = path
+        elif entry.block.importance != 3:
+            carried.pop(key, None)
     return found
 
 
-def sections_by_tags(parts: list[Part]) -> list[Section]:
+def sections_by_tags(parts: list[Part], nodes: Nodes) -> list[Section]:
     """For content that has no look, only h1 to h6."""
     headings = [
         Heading(part.text.replace("\n", " "), (0, 0, 0, 0), 0, 0, part.level, False)
@@ -78,18 +98,61 @@ def sections_by_tags(parts: list[Part]) -> list[Section]:
         else None
         for part in parts
     ]
-    return _split(parts, headings, ())
+    return _split(parts, headings, (), _Scopes(nodes, by_look=False))
 
 
-def _split(parts: list[Part], headings: list[Heading | None], path: tuple[Heading, ...]) -> list[Section]:
-    """`parts`, which stand under `path`, cut before each that is a heading."""
+class _Scopes:
+    """How far headings reach: one in an aside, a section or a card says nothing of what comes after that."""
+
+    def __init__(self, nodes: Nodes, by_look: bool = True) -> None:
+        self._nodes, self._end = nodes, nodes.tree.end
+        self._asides = nodes.tree.nearest(nodes.is_tag(_ASIDES))
+        self._sections = nodes.is_tag(_SECTIONS)
+        self._boxed = (nodes.background[:, 3] > 0) | (nodes.border > 0).all(1)
+        self._boxed &= nodes.is_tag({"div"}) & by_look
+        self._characters = np.cumsum(nodes.characters)
+        # For a heading: the element that it ends with, and the headings that hold again after an aside.
+        self._scopes: dict[Heading, tuple[int, tuple[Heading, ...] | None]] = {}
+
+    def open(self, heading: Heading, row: int, before: tuple[Heading, ...]) -> None:
+        """`row` is the heading's last, and `before` the headings that held until it came."""
+        aside, above = int(self._asides[row]), row
+        is_headline = heading.tag_level == 1 or (heading.is_title and not before)
+        while not is_headline and (above := int(self._nodes.parent[above])) > aside:
+            bounds = self._sections[above] or (self._boxed[above] and not heading.is_title)
+            if bounds and self._characters[self._end[above] - 1] > self._characters[row]:
+                self._scopes[heading] = above, None
+                return
+        if aside >= 0:
+            self._scopes[heading] = aside, before
+
+    def at(self, row: int, path: tuple[Heading, ...]) -> tuple[Heading, ...]:
+        """What is left of `path` at `row`."""
+        depth = 0
+        while depth < len(path):
+            scope, before = self._scopes.get(path[depth], (0, None))
+            if scope <= row < self._end[scope]:
+                depth += 1
+            else:
+                path, depth = path[:depth] if before is None else before, 0
+        return path
+
+
+def _split(
+    parts: list[Part], headings: list[Heading | None], path: tuple[Heading, ...], scopes: _Scopes
+) -> list[Section]:
+    """`parts`, which start under `path`, cut wherever a heading comes or ends."""
     found = [Section(path, False, [])]
     for part, heading in zip(parts, headings, strict=True):
+        if spans := part.spans:
+            path = scopes.at(spans[0].row, path)
         if heading:
+            scopes.open(heading, spans[-1].row, path)
             while path and not path[-1].outranks(heading):
                 path = path[:-1]
             path = (*path, heading)
-            found.append(Section(path, True, []))
+        if path != found[-1].path:
+            found.append(Section(path, heading is not None, []))
         found[-1].parts.append(part)
     return [section for section in found if section.parts] or found
 
@@ -124,7 +187,10 @@ def _headings(nodes: Nodes, entry: Entry, parts: list[Part], body: _Look) -> lis
             # In running text, a plain line is no heading just because small print follows it.
             usual = entry.block.role == "text" and marked < _TIE
             if part.level or (not usual and _looks_like_heading(nodes, rows, text, look, marked, following)):
-                headings[-1] = Heading(text, box, marked, look.size, part.level, entry.block.role == "title")
+                is_title = entry.block.role == "title" or (entry.block.role == "hero" and part.level == 1)
+                headings[-1] = Heading(text, box, marked, look.size, part.level, is_title)
+        elif part.level:  # folded or scrolled away
+            headings[-1] = Heading(text, entry.block.box, 0, 0, part.level, False)
         following = marked
     return headings[::-1]
 

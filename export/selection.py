@@ -13,15 +13,24 @@ from ..data.nodes import Nodes
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region, Segmentation
 
+CHUNK_SIZE = 2000  # characters
+_LEAST_CHUNK_SIZE = 20
+
 
 class Filter:
     """Keeps blocks that have one of `roles`, or lie in a region that has, and at least `min_importance`."""
 
-    def __init__(self, roles: str | Iterable[str] | None = None, min_importance: int | None = None) -> None:
+    def __init__(
+        self,
+        roles: str | Iterable[str] | None = None,
+        min_importance: int | None = None,
+        chunk_size: int | None = None,
+    ) -> None:
         self.roles = split_names(roles or (), (*BLOCK_ROLES, *REGION_ROLES), "role")
         if min_importance not in (None, 1, 2, 3):
             raise PagecutError(f"the least importance must be 1, 2 or 3, not {min_importance}")
         self.min_importance = min_importance
+        self.chunk_size = checked_chunk_size(chunk_size)
 
     def keeps(self, region: Region, block: Block) -> bool:
         if self.roles and block.role not in self.roles and region.role not in self.roles:
@@ -38,7 +47,7 @@ class Filter:
                 f"{segmentation.source}: this method gives no roles or importance to choose by"
             )
         if usual_importance and highest and not self.roles and self.min_importance is None:
-            return Selection(segmentation, Filter(None, min(usual_importance, highest)))
+            return Selection(segmentation, Filter(None, min(usual_importance, highest), self.chunk_size))
         return Selection(segmentation, self)
 
 
@@ -107,6 +116,12 @@ class Selection:
     def header(self) -> dict[str, int | str]:
         """The fields that open a record of one of pagecut's own formats."""
         return {"schema": 1, "source": self.whole.source, "url": self.whole.url, "title": self.whole.title}
+
+
+def checked_chunk_size(size: int | None) -> int:
+    if size is not None and (not isinstance(size, int) or size < _LEAST_CHUNK_SIZE):
+        raise PagecutError(f"the chunk size must be a whole number from {_LEAST_CHUNK_SIZE} up, not {size!r}")
+    return size or CHUNK_SIZE
 
 
 def split_names(names: str | Iterable[str], known: tuple[str, ...], kind: str) -> tuple[str, ...]:

@@ -11,7 +11,6 @@ from ..data.content.subtrees import Subtrees
 from ..data.nodes import Nodes
 from ..data.segmentation import Segmentation
 from ..export import chunks
-from ..export.headings import sections_by_tags
 from ..export.markdown import headed_parts, write_markdown
 from ..export.names import FORMATS
 from ..export.selection import Filter
@@ -58,8 +57,5 @@ class MainContent:
     def markdown(self, omit: Collection[str] = ()) -> str:
         return write_markdown(without(self._headed or self.full().parts, omit))
 
-    def chunks(self, omit: Collection[str] = ()) -> list[dict[str, Any]]:
-        """The exporter's chunks, less what only a rendered page has: roles, boxes and the look of text."""
-        found = chunks.passages(sections_by_tags(without(self.full().parts, omit)))
-        records = (chunks.fields(section, number) for number, section in enumerate(found, 1))
-        return [record for record in records if record["text"] or record["images"]]
+    def chunks(self, page: str, omit: Collection[str] = ()) -> list[dict[str, Any]]:
+        return chunks.records_of(without(self.full().parts, omit), self.full().nodes, page)

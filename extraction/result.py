@@ -39,7 +39,7 @@ class Extraction:
     @cached_property
     def chunks(self) -> list[dict[str, Any]]:
         """One record for the page or, if it is long, for each of its sections."""
-        return [self.facts | chunk for chunk in self._content.chunks(self.omit)]
+        return [self.facts | chunk for chunk in self._content.chunks(self.url or self.source, self.omit)]
 
     def render(self, format: str) -> str:
         return json_lines(self.chunks) if format == "chunks" else getattr(self, format)

@@ -1,13 +1,10 @@
-"""The formats that rank headings: outline and chunks."""
+"""Ranking headings, and the outline."""
 
 import json
 from html import escape
 
 from export_pages import AWKWARD, article, site
 
-from pagecut.data.blocks import text_of
-from pagecut.data.locators import resolve
-from pagecut.data.segmentation import Locator
 from pagecut.export.formats import render
 
 PROSE = "<p>" + "The tide comes in and the tide goes out again. " * 14 + "</p>"
@@ -18,10 +15,6 @@ def headings(page):
         return {heading["text"]: tree(heading) for heading in parent["headings"]}
 
     return tree(json.loads(render(page, "outline"))["regions"][0]["blocks"][0])
-
-
-def chunks(page, **choice):
-    return [json.loads(line) for line in render(page, "chunks", **choice).splitlines()]
 
 
 def test_headings_are_ranked_by_their_look_without_tags(loader):
@@ -70,40 +63,5 @@ def test_the_outline_holds_regions_and_blocks(loader):
     assert levels == [("Spring tides", 1), ("Why", 2)]
 
 
-def test_a_chunk_a_block_under_the_title_even_if_that_is_left_out(loader):
-    page = site(loader)
-    records = chunks(page)
-    assert [(one["role"], tuple(one["box"])) for one in records] == [
-        (one.role, one.box) for one in page.blocks
-    ]
-    assert records[0]["links"][1] == {"text": "Maps", "url": "https://site.example/a/maps"}
-    assert records[-1]["headings"] == []
-    assert chunks(page, roles="text") == [records[2]]
-    assert records[2]["headings"] == ["Spring tides"]
-
-
-def test_a_long_block_is_split_at_its_headings(loader):
-    page = article(
-        loader,
-        f"""<h1>Seas</h1><h2>North</h2>{PROSE}<section><h3>Winter</h3>{PROSE}</section>
-        <h2>South</h2>{PROSE}<img src="reef.png" alt="Reef" style="display:block;width:90px;height:60px">""",
-    )
-    records, nodes = chunks(page), page.page.nodes
-    paths = [["Seas", "North"], ["Seas", "North", "Winter"], ["Seas", "South"]]
-    assert [one["headings"] for one in records] == paths
-    assert "\n\n".join(one["text"] for one in records) + "\n" == render(page, "text")
-    for one in records:
-        rows = resolve(nodes, [Locator(**node) for node in one["nodes"]])
-        assert text_of(nodes, rows).split() == one["text"].split()
-    assert len(records[1]["nodes"]) == 1
-    assert records[0]["box"][3] <= records[1]["box"][1]
-    (image,) = records[2]["images"]
-    assert (image["url"], image["alt"]) == ("https://site.example/a/reef.png", "Reef")
-    assert image["context"] == records[2]["text"]
-
-
-def test_awkward_text_stays_on_its_line(loader):
-    page = article(loader, f"<h1>{escape(AWKWARD)}</h1>").model_copy(update={"title": "a\u2028b\n"})
-    (record,) = chunks(page)
-    assert (record["title"], record["text"]) == ("a\u2028b\n", AWKWARD)
-    assert headings(page) == {AWKWARD: {}}
+def test_an_awkward_heading_stays_text(loader):
+    assert headings(article(loader, f"<h1>{escape(AWKWARD)}</h1>")) == {AWKWARD: {}}
