@@ -35,14 +35,14 @@ class Origin:
         A file is known by its whole path and by its path from the output `folder`, so either may move.
         """
         try:
-            place = place_of(label)
+            place = label if "\0" in label else place_of(label)
         except PagecutError:
             place = label
         if content:
             return cls(label, (digest([content]),))
         if isinstance(place, str):
             return cls(label, (digest([os.fsencode(without_secrets(place))]),))
-        page = without_secrets(url) if is_archive(place) else ""
+        page = without_secrets(url) if url and is_archive(place) else ""
         paths = [os.path.realpath(page_folder_of(place) or place)]
         with suppress(ValueError):  # another drive
             paths.append(os.path.relpath(paths[0], os.path.realpath(folder)))

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
-from batches import contents, manifest, screenshot
+from batches import article, contents, manifest, screenshot
 from typer.testing import CliRunner
 
 from pagecut import Exporter, Page, PagecutError, Segmentation, segment, segment_batch
 from pagecut.cli.main import app
+from pagecut.data.files import digest
 from pagecut.export import folder as output_folder
 from pagecut.inference.baselines import xy_cut
 
@@ -274,6 +275,25 @@ def test_extract_takes_over_from_the_first_release(release, edited):
     assert extract("d.html", folder="extracted") == [("c.html", "c.txt"), ("d.html", "d.txt")]
     assert extract("c.html", folder="extracted") == [("d.html", "d.txt"), ("c.html", f"c{'-2' * edited}.txt")]
     assert Path("extracted/c.txt").read_text() == ("mine" if edited else "New\n")
+
+
+def test_a_secret_that_the_first_release_put_in_a_name_is_not_written_again(release, serve):
+    url = serve({"/": article("Signed")}) + "/?sig=Zx81kQp0sesame77"
+    lines = manifest(Path("results"))
+    Path("results/a.json").rename("results/sesame77.json")
+    checksum = digest([Path("results/sesame77.json").read_bytes()])
+    old = {"name": "sesame77", "source": url, "files": ["sesame77.json"], "checksum": checksum}
+    Path("results/manifest.jsonl").write_text(json.dumps(lines["a"] | old) + "\n")
+    [record] = segment_batch(url, "results", method="dom")
+    assert list(manifest(Path("results"))) == [record.name]
+    assert "sesame77" not in Path("results/manifest.jsonl").read_text()
+
+
+@pytest.mark.parametrize(
+    "bad", ["a\0b.png", "x" * 5000 + ".png", "http://[", " "], ids=["nul", "long", "address", "blank"]
+)
+def test_a_name_that_no_file_can_have_fails_alone(bad):
+    assert [record.status for record in batch([bad, "one/a.png"], "out")] == ["failed", "done"]
 
 
 def test_a_name_that_is_not_unicode_keeps_its_claim():
