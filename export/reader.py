@@ -59,12 +59,13 @@ def render(selection: Selection) -> str:
             if not leading and role in ("navigation", "links"):
                 written.append(_folded(role, own, reflow))
             else:
-                written.append(_Piece(Markup(reflow.write(_levelled(own, levels, headline)))))
+                parts = _levelled(own, levels, headline, is_title=role == "title")
+                written.append(_Piece(Markup(reflow.write(parts))))
         return [piece for piece in written if piece.markup]
 
     leading = pieces(main, _Levels(2), leading=True)
     rest = {name: pieces(entries, _Levels(2 if name == "main" else 3)) for name, entries in others.items()}
-    language = selection.nodes.attributes[0].get("lang", "").replace("_", "-").lower()
+    language = selection.whole.metadata.language or ""
     return fill(
         "reader.html.jinja",
         page=selection.whole,
@@ -101,26 +102,32 @@ def _arrange(selection: Selection) -> tuple[list[Entry], dict[str, list[Entry]]]
 
 
 def _headline(main: list[Entry], found: dict[int, list[Section]]) -> Paragraph | None:
-    """The page's one h1: the first heading of a title block, or one that opens the main content."""
-    headed = [(entry, one) for entry in main for one in found[entry.number] if one.headed]
-    titles = [one for entry, one in headed if entry.block.role == "title"]
-    opening = [one for _, one in headed[:1] if one.path[-1].tag_level == 1]
-    return next((one.parts[0] for one in titles or opening if isinstance(one.parts[0], Paragraph)), None)
+    """The page's one h1: the most marked heading of its title block, or an h1 that opens the main content."""
+    headed = [(entry.block, one) for entry in main for one in found[entry.number] if one.headed]
+    title = next((block for block, _ in headed if block.role == "title"), None)
+    choices = [one for block, one in headed if block is title]
+    choices = choices or [one for _, one in headed[:1] if one.path[-1].tag_level == 1]
+    if not choices:
+        return None
+    part = max(choices, key=lambda one: one.path[-1].markedness).parts[0]
+    return part if isinstance(part, Paragraph) else None
 
 
-def _levelled(own: list[Section], levels: _Levels, headline: Part | None) -> list[Part]:
+def _levelled(own: list[Section], levels: _Levels, headline: Paragraph | None, is_title: bool) -> list[Part]:
+    placed = [(section, part) for section in own for part in section.parts]
+    # In a title block, a kicker before the headline and a byline that merely stands out head nothing.
+    start = next((at for at, (_, part) in enumerate(placed) if part is headline), 0)
     parts: list[Part] = []
-    for path, headed, members in own:
-        for part in members:
+    for at, (section, part) in enumerate(placed):
+        if isinstance(part, Paragraph):
+            opens = section.headed and part is section.parts[0]
+            heads = (part.level and part.text) or (opens and not (is_title and at > start))
             if part is headline:
                 level = levels.restart()
-            elif isinstance(part, Paragraph) and headed and part is members[0]:
-                level = levels.of(len(path))
-            elif isinstance(part, Paragraph) and part.level and part.text:  # in folded text
-                level = levels.of(len(path) + 1)
             else:
-                level = 0
-            parts.append(replace(part, level=level) if isinstance(part, Paragraph) else part)
+                level = levels.of(len(section.path) + (not opens)) if heads and at >= start else 0
+            part = replace(part, level=level)
+        parts.append(part)
     return parts
 
 

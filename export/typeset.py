@@ -14,6 +14,7 @@ _TAGS = frozenset(
 # TeX can also set links, styles and sizes, which a page is not trusted with.
 _ATTRIBUTES = frozenset({"accent", "fence", "form", "linethickness", "mathvariant", "stretchy"})
 _DEFINITION = re.compile(r"\\(def|(re)?new(command|environment))")  # a short text can expand without bound
+_ALIGNED = re.compile(r"(?<=\{)(aligned|gathered|gather|eqnarray)\*?(?=\})")  # the converter knows only align
 _OPERATORS = frozenset("=+−-<>≤≥≠≈≡∼→⇒⇔×·⋅±∈,;")
 _LINE = 15  # ems that fit the narrowest screen
 
@@ -22,7 +23,8 @@ def typeset(tex: str, apart: bool) -> str:
     """Markup for a formula; its TeX, if that cannot be read."""
     try:
         if not _DEFINITION.search(tex):
-            pieces = [_math(piece, apart) for piece in _pieces(convert_to_element(tex))]
+            math = convert_to_element(_ALIGNED.sub("align*", tex))
+            pieces = [_math(piece, apart) for piece in _pieces(math)]
             return f'<span class="formula{" apart" * apart}">{"<wbr>".join(pieces)}</span>'
     except Exception:  # the converter has no one error for bad TeX
         pass

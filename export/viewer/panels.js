@@ -15,7 +15,7 @@ function row(block) {
     { class: "row", role: "treeitem", ...marks(block) },
     make("span", { class: "number" }, block.number),
     make("b", {}, block.role ?? "block"),
-    make("span", { class: "snippet", dir: "auto" }, block.text.slice(0, 80)),
+    make("span", { class: "snippet", dir: "auto" }, block.text.slice(0, 80).replace(/^ *- /gm, "")),
     block.importance && make("span", { class: "dots", role: "img", "aria-label": `importance ${block.importance}` }, dots),
   );
 }

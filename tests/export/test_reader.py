@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from pagecut import Segmentation, Segmenter
 from pagecut.export.formats import render
+from pagecut.export.typeset import typeset
 
 ROOT = Path(__file__).parents[2]
 AXE = Path(os.environ.get("PAGECUT_AXE", ROOT / "node_modules/axe-core/axe.min.js"))
@@ -78,6 +79,15 @@ def test_landmarks_and_headings_are_in_order(hard, view):
     assert "cookies" not in tab.content()
 
 
+def test_a_kicker_and_a_byline_are_no_headings(loader, view):
+    title = "<h4>Coast</h4><h1>Spring tides</h1><p><b>Ann Rowe</b><p><small>14 March</small>"
+    text = "They come twice a month. " * 5
+    html = f'<div class="main title 3 block">{title}</div><p class="main text 3 block">{text}'
+    tab = view(marked_up(loader, html), "reader")
+    expect(tab.get_by_role("heading")).to_have_text(["Spring tides"])
+    expect(tab.locator("h1")).to_have_text("Spring tides")
+
+
 def test_content_keeps_its_meaning(hard, view):
     tab = view(hard, "reader")
     expect(tab.locator("main")).to_contain_text("H₂O, 10³ l, 120 80,")
@@ -88,6 +98,11 @@ def test_content_keeps_its_meaning(hard, view):
     expect(tab.get_by_role("rowheader")).to_have_text("Noon")
     expect(tab.locator("ol > li[value='7'] > ul blockquote")).to_have_text("Deep")
     assert tab.locator("img").evaluate_all("(all) => all.map((one) => one.naturalWidth)") == [900, 900]
+
+
+def test_aligned_equations_become_rows():
+    markup = typeset(r"\begin{aligned}a&=b\\&=c\end{aligned}", apart=True)
+    assert markup.count("<mtr>") == 2 and "&" not in markup
 
 
 def test_only_tables_and_code_scroll_sideways_on_a_phone(hard, example, tab, view):
