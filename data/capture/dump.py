@@ -1,12 +1,14 @@
-"""Asking the browser for its DOM."""
+"""Asking the browser for its DOM and style sheets."""
 
+import asyncio
 from collections import Counter
 from contextlib import suppress
 from typing import Any
 
 from playwright.async_api import CDPSession, Error
 
-from .injected import frames_of
+from .injected import attempt, frames_of
+from .options import CaptureOptions
 from .recording import DomPosition, Dump
 from .styles import STYLES
 
@@ -88,3 +90,25 @@ async def _note_shadows(session: CDPSession, dump: Dump) -> None:
         if "contentDocument" in node:
             stack.append((node["contentDocument"], None, node["frameId"]))
     await session.send("DOM.disable")
+
+
+async def linked_sheets(session: CDPSession, options: CaptureOptions) -> list[str]:
+    """The text of each style sheet that the page links or imports."""
+    headers: list[dict[str, Any]] = []
+
+    def note(event: dict[str, Any]) -> None:
+        headers.append(event["header"])
+
+    session.on("CSS.styleSheetAdded", note)
+    await asyncio.gather(session.send("DOM.enable"), session.send("CSS.enable"))
+    session.remove_listener("CSS.styleSheetAdded", note)
+    linked = [one for one in headers if one["sourceURL"] and not one["isInline"]]
+    if replay := options.replay:  # the browser keeps no text of what was replayed
+        texts = [reply[1].decode(errors="replace") for one in linked if (reply := replay(one["sourceURL"]))]
+    else:
+        asked = ({"styleSheetId": one["styleSheetId"]} for one in linked)
+        replies = await asyncio.gather(*(attempt(session.send, "CSS.getStyleSheetText", it) for it in asked))
+        texts = [reply["text"] for reply in replies if reply]
+    # Only enabling lists the sheets that are there, and the next archive may have this tab.
+    await asyncio.gather(session.send("CSS.disable"), session.send("DOM.disable"))
+    return texts

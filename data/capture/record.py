@@ -10,7 +10,7 @@ from playwright.async_api import CDPSession, Error, FloatRect
 from playwright.async_api import Page as Tab
 
 from ..limits import MAX_HEIGHT, MAX_NODES, MAX_PIXELS
-from .dump import dump_all
+from .dump import dump_all, linked_sheets
 from .injected import InjectedScript, allow_scripts, attempt, evaluate, frames_of
 from .masking import mask_typing, redact
 from .options import WINDOW_HEIGHT, CaptureOptions
@@ -103,21 +103,8 @@ async def record(
             borrowed=borrowed,
             warnings=warnings,
             viewport=options.viewport,
-            sheets=await _linked_sheets(main, options) if options.sheets else [],
+            sheets=await linked_sheets(main, options) if options.sheets else [],
         )
-
-
-async def _linked_sheets(session: CDPSession, options: CaptureOptions) -> list[str]:
-    """The text of each style sheet that the page links or imports."""
-    headers: list[dict[str, Any]] = []
-    session.on("CSS.styleSheetAdded", lambda event: headers.append(event["header"]))
-    await asyncio.gather(session.send("DOM.enable"), session.send("CSS.enable"))
-    linked = [one for one in headers if one["sourceURL"] and not one["isInline"]]
-    if replay := options.replay:  # the browser keeps no text of what was replayed
-        return [reply[1].decode(errors="replace") for one in linked if (reply := replay(one["sourceURL"]))]
-    asked = ({"styleSheetId": one["styleSheetId"]} for one in linked)
-    replies = await asyncio.gather(*(attempt(session.send, "CSS.getStyleSheetText", one) for one in asked))
-    return [reply["text"] for reply in replies if reply]
 
 
 async def _remote_sessions(tab: Tab, cleanup: AsyncExitStack) -> list[CDPSession]:

@@ -14,6 +14,7 @@ from painted import FILLER, check, document, gap, mark, mhtml
 from playwright.async_api import async_playwright
 
 from pagecut.data.capture.chromium import find_browser
+from pagecut.data.capture.options import CaptureOptions
 from pagecut.data.errors import PagecutError
 from pagecut.data.inputs import Loader, load_async
 
@@ -110,6 +111,13 @@ def test_the_same_archive_twice(loader, tmp_path):
     for top in (100, 900, 900):
         (tmp_path / "page.mhtml").write_bytes(mhtml(document(gap(top) + mark())))
         check(loader.load(tmp_path / "page.mhtml"), [0, top, 200, top + 60])
+
+
+def test_each_archive_in_a_tab_gives_its_own_style_sheets(loader):
+    for css in ("p{margin:1px}", "p{margin:2px}"):
+        sheet = ("http://site.invalid/a.css", "text/css", css)
+        archive = mhtml(document(f'<link rel="stylesheet" href="a.css">{FILLER}'), parts=[sheet])
+        assert [text.strip() for text in loader.load(archive, CaptureOptions(sheets=True)).sheets] == [css]
 
 
 def test_a_crashed_renderer_or_browser_costs_one_page(serve):
