@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import AsyncExitStack, suppress
 from functools import partial
-from itertools import count
 from typing import Any
 
 from playwright.async_api import CDPSession, Error, FloatRect
@@ -63,7 +62,9 @@ async def record(
 
         typed = await mask_typing([script, *frames.values()]) if borrowed else ""
         opened: set[int] = set()  # closed shadow roots in which typing is masked
-        for tries in count(1):
+        tries = 0
+        while True:
+            tries += 1
             if live:
                 await script.call("watch")
             metrics = await main.send("Page.getLayoutMetrics")
