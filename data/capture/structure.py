@@ -16,6 +16,7 @@ _DATA_SCRIPTS = ("application/ld+json", "math/tex")
 _LONGEST_SCRIPT = 500_000  # characters
 _UNTYPED = frozenset({"hidden", "checkbox", "radio", "submit", "button", "reset", "image"})
 _COUNTER = re.compile(r"(?:\w+ )?-?\d[\d.]*[.):]?|\(?\w{1,8}[.)、]")
+_TICKS = frozenset("✓✔☑✅✗✘✕✖×❌")
 _ELEMENT, _TEXT = 1, 3
 
 
@@ -131,6 +132,8 @@ class Structure:
             if entry in generated:
                 generated[entry] += strings[text]
         for entry, text in generated.items():
+            if entry in rows and text.strip() in _TICKS:
+                attributes[rows[entry]]["title"] = text.strip()
             # A counter may also stand before the item's first child, as before its heading.
             owners = (rows.get(above) for above in (parents[entry], parents[parents[entry]]))
             item = next((row for row in owners if row is not None and tags[row] == "li"), None)

@@ -78,6 +78,7 @@ class Listings:
                 continue
             chain = survey.wrapped(row)
             marked = unselectable[chain].any() and not unselectable[parent]
+            marked |= beside_code[parent] and survey.is_inline_box[row]
             marked |= any(GUTTER_NAMES.search(survey.names(one)) for one in chain)
             column = survey.before(row) < 0 and after >= 0 and (self._is_block[row] or len(counts) > 2)
             if marked or (column and (len(counts) > 1 or self._numbers_a_line(row, after))):

@@ -88,8 +88,11 @@ class Meaning:
         start, stop = rows[0], self.survey.end[rows[-1]]
         if self.taken[start:stop].any():
             return
-        words = self.survey.nodes.visible[start:stop] & (self.survey.length[start:stop] > 0)
-        row = start + int(words.argmax())
+        nodes = self.survey.nodes
+        shows = (nodes.visible[start:stop] & (self.survey.length[start:stop] > 0)) | nodes.is_image[
+            start:stop
+        ]
+        row = start + int(shows.argmax())
         self.things[row] = self.wholes[start] = span._replace(row=row)
         self.taken[start:stop] = True
         self.is_block[start + 1 : stop] = False

@@ -23,8 +23,8 @@ _ADVERT = re.compile(
     r"(\b|_)(ads?|advert\w*|adserver|banner|like|captcha)(\b|_)|doubleclick|syndication|recaptcha|tagmanager",
     re.I,
 )
-_TICK = re.compile(r"\b(check(mark)?|tick|yes)\b")
-_CROSS = re.compile(r"\b(times|xmark|cross|close|x|no)\b")
+_TICK = re.compile(r"\b(check(mark)?|tick|yes)(-circle|-square|-lg)?(?![\w-])")
+_CROSS = re.compile(r"\b(times|xmark|cross|close|x|no)(-circle|-square|-lg)?(?![\w-])")
 _ICON = 40  # pixels; the height of the largest icon
 
 
@@ -56,9 +56,13 @@ def picture(survey: Survey, row: int) -> Span:
 
 def ornaments(survey: Survey) -> np.ndarray:
     """[N] the spacers, rules and bullets that are drawn with a picture and have no description."""
-    rows = [row for row in survey.rows({"img"}) if not survey.get(row, "alt").strip()]
-    sizes = ((row, sorted(_size(survey, row, axis) for axis in (0, 1))) for row in rows)
-    return survey.mask([row for row, (short, long) in sizes if 0 <= short <= 3 or 0 <= short <= long <= 16])
+    found = []
+    for row in survey.rows({"img"}):
+        if not _label(survey, row):
+            short, long = sorted(_size(survey, row, axis) for axis in (0, 1))
+            in_cell = survey.tag[survey.parent[row]] in CELL_TAGS  # where it may be a tick
+            found += [row] if 0 <= short <= 3 or (0 <= short <= long <= 16 and not in_cell) else []
+    return survey.mask(found)
 
 
 def _label(survey: Survey, row: int) -> str:
@@ -85,15 +89,9 @@ def embeds(survey: Survey, found: np.ndarray) -> Iterator[Span]:
         if 0 <= width < 200 or 0 <= height < (30 if tag == "audio" else 60):
             continue
         said = survey.length[inner][found[inner]].sum()
-        plays = tag in ("video", "audio") or "video" in nodes.tag[inner]
+        plays = tag in ("video", "audio") or "video" in nodes.tag[inner] or _PLAYER.search(address)
         if not said or (plays and said < 400):
-            usual = (
-                "Audio"
-                if tag == "audio"
-                else "Video"
-                if plays or _PLAYER.search(address)
-                else "Embedded page"
-            )
+            usual = "Audio" if tag == "audio" else "Video" if plays else "Embedded page"
             yield Span(tidy(own.get("title") or own.get("aria-label", "")) or usual, row, address)
 
 
@@ -148,7 +146,7 @@ def icons(survey: Survey, found: np.ndarray) -> Iterator[Span]:
         shown = [row for row in inner if found[row] or not survey.mass[row]]
         if not shown or "img" in (survey.tag[row] for row in inner):
             continue
-        names = " ".join(survey.get(row, "class") for row in inner).lower()
+        names = " ".join(survey.get(row, "class") for row in (cell, *inner)).lower()
         labels = [_label(survey, row) for row in (*inner, cell)]
         labels += [survey.words(cell) if survey.mass[cell] < 40 else ""]  # meant for screen readers
         labels += ["✓" if _TICK.search(names) else "✗" if _CROSS.search(names) else ""]

@@ -75,13 +75,14 @@ class Reach:
         rows = np.flatnonzero(unseen & survey.nodes.has(Trait.COMPUTED)).tolist()
         return survey.mask([row for row in rows if survey.get(row, "data-src")])
 
-    def guests(self, events: np.ndarray) -> dict[int, list[int]]:
-        """Subtrees with `events` [N] of which nothing shows, so that no block holds them, by their hosts.
+    def guests(self, events: np.ndarray, things: np.ndarray) -> dict[int, list[int]]:
+        """Subtrees that are read and yet in no block, as they show no text or picture, by their hosts.
 
-        A host is the shown text or picture that such a subtree is read with.
+        A host is the shown text or picture that such a subtree is read with. `events` [N] are the leaves
+        that are read, and `things` [N] those of them that stand for a subtree.
         """
         survey, nodes = self.survey, self.survey.nodes
-        outside = events & ~nodes.visible & (survey.mass > 0) & survey.tree.is_leaf
+        outside = events & (things | (~nodes.visible & (survey.mass > 0)))
         if not outside.any():
             return {}
         content = content_nodes(nodes)

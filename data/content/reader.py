@@ -77,7 +77,7 @@ class _Reader:
         # Even an empty box ends a line.
         in_flow = ~meaning.reach.placed & ~nodes.floating & ~meaning.reach.blocked
         self._events = meaning.leaves | (breaks & (in_flow | survey.holding(meaning.leaves)))
-        self._guests = meaning.reach.guests(meaning.leaves & ~meaning.spare)
+        self._guests = meaning.reach.guests(meaning.leaves & ~meaning.spare, survey.mask(meaning.things))
         self._hosts = sorted(self._guests)
         self._lists, self._grids = Lists(survey, self._above["container"]), Grids(survey)
         self._addresses = {-1: ""}

@@ -22,7 +22,7 @@ CSS = """.was{text-decoration:line-through} .up{vertical-align:super;font-size:.
 .upper{text-transform:uppercase} .greek{list-style:upper-roman} .bare{list-style:none}
 .steps{list-style:none;counter-reset:n 4} .steps li::before{counter-increment:n;content:counter(n)}
 mjx-assistive-mml,.katex-mathml{position:absolute;clip:rect(1px,1px,1px,1px)} mjx-c::before{content:"x"}
-.fa{display:inline-block;width:16px;height:16px}"""
+.good::before{content:"✔"} .fa{display:inline-block;width:16px;height:16px}"""
 LOOP = "for day in days:\n    rain += day.mm\n\nprint(rain)"
 LINES = LOOP.split("\n")
 FENCED = f"```\n{LOOP}\n```"
@@ -193,6 +193,14 @@ BY_CSS = {
 RENDERED = {
     "roman": ("<ul class=greek><li>a<li>b</ul>", "- I. a\n- II. b", "I. a\nII. b"),
     "counters": ("<ol class=steps><li>a<li>b</ol>", "5. a\n6. b"),
+    "cell-drawn": (table("<span class=good></span>", "b"), *grid("✔", "b")),
+    "boxed-gutter": ("<pre><i class=fa>8</i>a\n<i class=fa>9</i>b</pre>", "```\na\nb\n```", "a\nb"),
+    "drawn-formula": (
+        """<p id=above>So</p><mjx-container display=true style="display:block"><mjx-c></mjx-c>
+        <mjx-assistive-mml><math><mi>x</mi></math></mjx-assistive-mml></mjx-container>
+        <p id=below>holds</p>""",
+        "So\n\n$$x$$\n\nholds",
+    ),
     "cell-spoken": (table("<i class=fa></i><span class=off>Yes</span>", "b"), *grid("Yes", "b")),
 }
 CASES = BY_MARKUP | BY_CSS | RENDERED
@@ -223,6 +231,11 @@ def test_raw_html_reads_the_same_once_it_is_told_what_css_does(readings, name):
     assert not any(trait & Trait.COMPUTED for trait in traits.values())
     subtrees = Subtrees(elements[:1], unwrap=UNSEEN_IN_TEXT, traits=traits)
     assert write_text(read(subtrees.nodes(SITE), subtrees.roots)) == CASES[name][-1] + "\n"
+
+
+def test_a_formula_that_only_css_draws_comes_with_the_text_around_it(readings):
+    parts = read(readings.page.nodes, [readings.row("above"), readings.row("below")])
+    assert write_text(parts) == "So\n\n$$x$$\n\nholds\n"
 
 
 def test_every_format_has_the_meaning(loader):
