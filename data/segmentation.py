@@ -34,6 +34,27 @@ class Locator(BaseModel):
     within: list["Locator"] = Field(default=[], exclude_if=lambda hosts: not hosts)
 
 
+class Item(BaseModel):
+    """One of a block's repeated units, such as a card, a result, a row or a comment."""
+
+    box: Box
+    nodes: list[Locator] = []
+    text: str = ""
+
+
+class Control(BaseModel):
+    """Something to press, choose or type in."""
+
+    box: Box
+    nodes: list[Locator] = []
+    text: str = ""
+    role: str  # as ARIA names it
+    name: str = ""  # the accessible name
+    state: list[str] = []  # such as "checked" or "filled"; never what was typed
+    off_screen: bool = False
+    covered: bool = False
+
+
 class Block(BaseModel):
     """A part of the page that belongs together. Methods that know no role or importance leave them None."""
 
@@ -45,6 +66,8 @@ class Block(BaseModel):
     polygon: MultiPolygon
     nodes: list[Locator] = []
     text: str = ""
+    items: list[Item] = []
+    controls: list[Control] = []
 
 
 class Region(BaseModel):

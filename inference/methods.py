@@ -7,6 +7,7 @@ from pathlib import Path
 from ..data.errors import PagecutError
 from ..data.page import Page
 from ..data.segmentation import Segmentation
+from .insides import fill_blocks
 
 # A method takes a page and a granularity from 0 to 1.
 Method = Callable[[Page, float], Segmentation]
@@ -17,6 +18,11 @@ METHODS = ("network", *_CLASSIC)
 
 
 def load_method(name: str, weights: str | Path | None = None, device: str = "cpu") -> Method:
+    cut = _cutter(name, weights, device)
+    return lambda page, granularity: fill_blocks(page, cut(page, granularity))
+
+
+def _cutter(name: str, weights: str | Path | None, device: str) -> Method:
     if name == "network":
         from .predictor import Predictor
 
