@@ -1,26 +1,29 @@
-"""How well and how fast rules stand in for the network on ten real sites, with trafilatura beside them.
+"""How well and how fast rules stand in for the network on real sites, with trafilatura beside them.
 
     python benchmarks/extract.py SITES --cache /tmp/extract
 
-SITES is a folder that holds the documentation of eight Debian 12 packages, and two blogs:
+SITES is a folder that holds the documentation of eight Debian 12 packages, two blogs and the shops:
 
     apt-get download python3.11-doc postgresql-doc-15 apache2-doc sqlite3-doc git-doc python-django-doc \\
         debian-handbook libeigen3-doc libjs-jquery libjs-underscore libjs-sphinxdoc
     for package in *.deb; do dpkg-deb -x "$package" SITES; done
     git clone https://github.com/jakevdp/jakevdp.github.io SITES/jakevdp.github.io
     git clone https://github.com/lilianweng/lilianweng.github.io SITES/lilianweng.github.io
+    git clone https://github.com/OWNER/NAME SITES/NAME    # for each of SHOPS
 
 Each site starts without rules, and its pages come in the order of their names' hashes. Pages are rendered
 offline, once, and segmented once for each set of weights. Needs `pip install trafilatura`.
 """
 
 import argparse
+import glob
 import hashlib
+import json
 import mimetypes
+import re
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -29,6 +32,7 @@ from urllib.parse import unquote, urlsplit
 import trafilatura
 
 from pagecut import Page, PagecutError, Segmentation, Segmenter
+from pagecut.data.content.document import Document
 from pagecut.data.files import write_atomic
 from pagecut.data.page import CAPTURE_FILE
 from pagecut.data.sources.pages import Arrival
@@ -36,10 +40,29 @@ from pagecut.data.sources.raw import RawPage
 from pagecut.evaluation.shingles import shingle_score
 from pagecut.extraction.content import MainContent
 from pagecut.extraction.extractor import Extractor
+from pagecut.extraction.teasers import is_product_page
 from pagecut.model.runtime import weights_folder
 
-PAGES = 36
-BYTES = range(3_000, 125_000)  # leaves out redirects, and pages that take many seconds to render
+BYTES = range(3_000, 200_000)  # leaves out redirects, and pages that take many seconds to render
+# Static exports of WooCommerce and Shopify shops.
+SHOPS = {
+    "development-shops": {
+        "storefront": "YusufVinfo/commerce",
+        "tyche": "kwamboka1/beula-general-supplies",
+        "astra": "sahedalomsumit/ecommersha3wp",
+        "spices": "TharinduGimhana/cookingcaves",
+        "elementor": "VictorRait/ecommerce",
+    },
+    "unseen-shops": {
+        "oceanwp": "Yoavvv/test-shop",
+        "inspiro": "PhamNguyenDucThanh/Myshop",
+        "rodela": "Rastercell/Rodela-Shop-Ecommerce",
+        "sport": "MarkNrecaj/SportShop",
+        "garden": "apexwebstore/Jardiniear",
+    },
+}
+PRODUCT = re.compile(r"products?/[^/]+(/index)?\.html")
+RELATED = ":is(.related, .upsells, .up-sells) .product :is(h2, h3, .title a)"  # other products' names
 # The folder that is served, and the pages in it.
 SITES = {
     "development": {
@@ -56,12 +79,16 @@ SITES = {
         "eigen": ("usr/share/doc/libeigen3-dev/html", "*.html"),
         "lilianweng": ("lilianweng.github.io", "posts/*/index.html"),
     },
+} | {
+    group: {name: (repository.partition("/")[2], "product*/**/*.html") for name, repository in shops.items()}
+    for group, shops in SHOPS.items()
 }
 
 
 class Measure(NamedTuple):
     pages: int
     scores: list[tuple[float, float]]  # of each page on the rule path: against that path, and bare `segment`
+    related: tuple[int, int]  # pages that hold other products: from `extract`, and from `segment`
     seconds: dict[str, float]  # of CPU, for the `timed` pages
     timed: int
 
@@ -74,32 +101,39 @@ class Cached(Extractor):
     def capture(self, page: RawPage) -> Path:
         folder = self.cache / page.url.removeprefix("http://").removesuffix(".html")
         if not (folder / CAPTURE_FILE).exists():
-            self.teacher.loader.load(page.place, replace(self.options, replay=page.replay)).save(folder)
+            rendered = self.teacher.loader.load(page, self.options)
+            write_atomic(folder / "sheets.json", json.dumps(rendered.sheets))
+            rendered.save(folder)
         return folder
 
     def segment(self, page: RawPage) -> Segmentation:
         folder = self.capture(page)
         rendered, stored = Page.load(folder), folder / f"{self.weights}.json"
+        rendered.sheets = json.loads((folder / "sheets.json").read_text())
         if not stored.exists():
             write_atomic(stored, self.teacher.segment(rendered).to_json())
         return Segmentation.load(stored).model_copy(update={"page": rendered})
 
 
-def pages_of(name: str, folder: Path, pattern: str) -> list[RawPage]:
+def pages_of(name: str, folder: Path, pattern: str, count: int) -> list[RawPage]:
     def replay(url: str) -> tuple[str, bytes] | None:
-        parts = urlsplit(url)
-        path = folder / unquote(parts.path).lstrip("/")
-        if parts.hostname not in (f"{name}.test", f"{name}.github.io") or not path.is_file():
-            return None
-        return mimetypes.guess_type(path)[0] or "application/octet-stream", path.read_bytes()
+        """An export may name any host and any folder above its own, and a mirror adds to a file's name."""
+        steps = unquote(urlsplit(url).path).strip("/").split("/")
+        for path in (folder.joinpath(*steps[start:]) for start in range(len(steps))):
+            for file in (path, *sorted(path.parent.glob(f"{glob.escape(path.stem)}????{path.suffix}"))):
+                if path.suffix and file.is_file():
+                    return mimetypes.guess_type(file)[0] or "application/octet-stream", file.read_bytes()
+        return None
 
     paths = [path for path in folder.glob(pattern) if not path.is_symlink() and path.stat().st_size in BYTES]
+    if pattern.startswith("product"):
+        paths = [path for path in paths if PRODUCT.fullmatch(path.relative_to(folder).as_posix())]
     names = sorted(
         (path.relative_to(folder).as_posix() for path in paths), key=lambda text: digest(text.encode())
     )
-    if len(names) < 30:
+    if len(names) < 10:
         raise SystemExit(f"{folder}: {len(names)} pages are too few")
-    urls = {f"http://{name}.test/{path}": folder / path for path in names[:PAGES]}
+    urls = {f"http://{name}.test/{path}": folder / path for path in names[:count]}
     return [
         RawPage(url, url, path.read_bytes(), url=url, base=url, replay=replay) for url, path in urls.items()
     ]
@@ -113,21 +147,35 @@ def refuse(page: RawPage) -> Segmentation:
     raise PagecutError("no rule holds")
 
 
+def holds_related(text: str, document: Document) -> bool:
+    """Whether a line of `text` is the name of another product on the page."""
+    names = {" ".join(node.text().split()) for node in document.select([RELATED])}
+    names -= {" ".join(node.text().split()) for node in document.select(["h1"])}
+    return any(line.strip("- ") in names for line in text.splitlines() if line)
+
+
 def measure(pages: list[RawPage], extractor: Cached, options: argparse.Namespace) -> Measure:
     arrivals = [Arrival(page.source, "", page) for page in pages]
-    scores = []
+    scores, related = [], [0, 0]
     for page, result in zip(pages, extractor.extract_raw(arrivals), strict=True):
-        note = result.error or result.reason
-        if result.path == "rule":
-            network = MainContent.chosen_in(extractor.segment(page))
-            score = shingle_score(result.text, network.text(result.omit))
-            scores.append((score.f1, shingle_score(result.text, network.text()).f1))
-            note = "precision {:.3f} recall {:.3f} F1 {:.3f}".format(*score)
+        note, document = result.error or result.reason, Document(page.html.decode(errors="replace"))
+        if result.path:
+            segmentation = extractor.segment(page)
+            network = MainContent.chosen_in(segmentation, is_product_page(document)).text()
+            bare = MainContent.chosen_in(segmentation).text()
+            related = [
+                count + holds_related(text, document)
+                for count, text in zip(related, (result.text, bare), strict=True)
+            ]
+            if result.path == "rule":
+                score = shingle_score(result.text, network)
+                scores.append((score.f1, shingle_score(result.text, bare).f1))
+                note = "precision {:.3f} recall {:.3f} F1 {:.3f}".format(*score)
         if options.pages or result.error:
             print(f"  {result.path} {result.rule or ''} {page.source}: {note}")
     if options.pages:
         for template in extractor.rules.templates():
-            print(f"  {template.id}: {template.rule.model_dump_json(exclude={'checks': {'parts'}})}")
+            print(f"  {template.id}: {template.rule.model_dump_json(include={'keep', 'drop', 'traits'})}")
 
     # Timing must teach nothing, or the rounds would differ.
     extractor.segment = refuse
@@ -151,7 +199,7 @@ def measure(pages: list[RawPage], extractor: Cached, options: argparse.Namespace
             start = time.process_time()
             run()
             seconds[name] = min(seconds[name], time.process_time() - start)
-    return Measure(len(pages), scores, seconds, len(known))
+    return Measure(len(pages), scores, (related[0], related[1]), seconds, len(known))
 
 
 def report(name: str, measures: list[Measure]) -> None:
@@ -161,6 +209,8 @@ def report(name: str, measures: list[Measure]) -> None:
     line = f"{name:12} {pages:3} pages, {len(scores) / pages:4.0%} by rule"
     line += f", F1 {f1:.3f} ({bare:.3f} against segment)"
     line += f", {sum(score < 0.9 for score, _ in scores):2} under 0.9"
+    ours, theirs = map(sum, zip(*(one.related for one in measures), strict=True))
+    line += f", {ours} with other products ({theirs} by segment)"
     seconds = {key: sum(one.seconds[key] for one in measures) for key in measures[0].seconds}
     if timed and all(seconds.values()):
         line += "; pages/s: " + ", ".join(f"{key} {timed / value:.0f}" for key, value in seconds.items())
@@ -172,7 +222,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, metavar="SITES")
     parser.add_argument("--cache", type=Path, required=True, help="where captures and results are kept")
-    parser.add_argument("--only", nargs="+", default=list(SITES), help="development, unseen, or sites")
+    parser.add_argument("--only", nargs="+", default=list(SITES), help=f"{', '.join(SITES)}, or sites")
+    parser.add_argument("--count", type=int, default=17, help="pages of each site")
     parser.add_argument("--weights", type=Path)
     parser.add_argument("--rounds", type=int, default=2, help="of timing, of which the best counts")
     parser.add_argument("--more", action="store_true", help="time Markdown and trafilatura's fast mode too")
@@ -190,7 +241,7 @@ def main() -> None:
             for name, (folder, pattern) in sites.items():
                 if not {name, group} & set(options.only):
                     continue
-                pages = pages_of(name, options.folder / folder, pattern)
+                pages = pages_of(name, options.folder / folder, pattern, options.count)
                 with (
                     tempfile.TemporaryDirectory() as scratch,
                     Cached(Path(scratch, "rules.sqlite"), segmenter, options.cache, weights) as extractor,

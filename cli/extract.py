@@ -9,23 +9,25 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .console import SOME_FAILED, report, say
-from .options import Capturing, Running, Segmenting, takes
+from .options import Capturing, Exporting, Running, Segmenting, takes
 from .rules import RulesFile
 
 if TYPE_CHECKING:
     from ..extraction.extractor import Extractor
 
 _FORMATS = ("text", "markdown", "chunks")
-_NOT_TAKEN = ("method", "granularity", "workers", "per_host", "scale", "max_height")
+_NOT_TAKEN = ("roles", "min_importance", "method", "granularity", "workers", "per_host")
+_NOT_TAKEN += ("scale", "max_height", "viewport")
 
 
-@takes(Segmenting, Running, Capturing, without=_NOT_TAKEN)
+@takes(Exporting, Segmenting, Running, Capturing, without=_NOT_TAKEN)
 def command(
     inputs: Annotated[
         list[str],
         typer.Argument(
             metavar="INPUT...",
-            help="URLs, HTML, MHTML or WARC files, folders of these, lists of them, or - for standard input.",
+            help="URLs, HTML, MHTML, WARC or HAR files, folders of these, lists, sitemaps, feeds, "
+            "or - for standard input.",
             show_default=False,
         ),
     ],

@@ -1,12 +1,15 @@
 """A page's main content from either path, written by the exporters."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, Self
 
+import numpy as np
+
 from ..data.content.lines import write_text
-from ..data.content.parts import Part
-from ..data.content.reader import read
+from ..data.content.metadata import Metadata, read_metadata
+from ..data.content.parts import Paragraph, Part, Table, plain
+from ..data.content.reader import read, readable
 from ..data.content.subtrees import Subtrees
 from ..data.nodes import Nodes
 from ..data.segmentation import Segmentation
@@ -15,7 +18,11 @@ from ..export.markdown import headed_parts, write_markdown
 from ..export.names import FORMATS
 from ..export.selection import Filter
 from .apply import Cut
-from .repeats import without
+from .teasers import teaser_lists
+
+
+def text_of(part: Part) -> str:
+    return " ".join((plain(part.spans) if isinstance(part, Table) else part.text).split())
 
 
 class Reading(NamedTuple):
@@ -24,38 +31,63 @@ class Reading(NamedTuple):
     parts: list[Part]
 
     @classmethod
-    def of(cls, subtrees: Subtrees, base: str) -> Self:
-        nodes = subtrees.nodes(base)
-        return cls(nodes, subtrees.roots, read(nodes, subtrees.roots))
+    def of(cls, subtrees: Subtrees, cut: Cut) -> Self:
+        nodes, omit = subtrees.nodes(cut.document.base), cut.rule.omit
+        parts = read(nodes, subtrees.roots)
+        if omit:
+            parts = [part for part in parts if not (isinstance(part, Paragraph) and text_of(part) in omit)]
+        return cls(nodes, subtrees.roots, parts)
 
 
 class MainContent:
     """It is read when a format is asked for: in `full`, or in a `plain` way that is enough for text."""
 
-    def __init__(self, full: Callable[[], Reading], plain: Callable[[], Reading]) -> None:
-        self.full, self._plain = cache(full), plain
+    def __init__(
+        self, full: Callable[[], Reading], plain: Callable[[], Reading], metadata: Callable[[], Metadata]
+    ) -> None:
+        self.full, self._plain, self.metadata = cache(full), plain, metadata
+        self.teasers = np.zeros(1, bool)  # [N] or [1], the nodes that were left out as other products
         self._headed: list[Part] | None = None  # with the headings that only a rendered page shows
 
     @classmethod
     def of(cls, cut: Cut) -> Self:
-        base = cut.document.base
-        return cls(lambda: Reading.of(cut.full_table(), base), lambda: Reading.of(cut.table, base))
+        return cls(
+            lambda: Reading.of(cut.full_table(), cut),
+            lambda: Reading.of(cut.table, cut),
+            lambda: read_metadata(cut.document),
+        )
 
     @classmethod
-    def chosen_in(cls, segmentation: Segmentation) -> Self:
-        """The blocks that `pagecut segment --format text` would write."""
+    def chosen_in(cls, segmentation: Segmentation, is_product: bool = False) -> Self:
+        """What `pagecut segment --format text` would write, less any other products on a product's page."""
         selection = Filter().select(segmentation, FORMATS["text"].importance)
+        nodes, teasers = selection.nodes, np.zeros(len(selection.nodes), bool)
+        for row in teaser_lists(nodes) if is_product else ():
+            teasers[row : nodes.tree.end[row]] = True
+
+        def own(parts: list[Part]) -> list[Part]:
+            return [part for part in parts if not any(teasers[span.row] for span in part.spans)]
+
         roots = [row for entry in selection.entries for row in selection.rows(entry)]
-        reading = Reading(selection.nodes, roots, selection.parts)
-        content = cls(lambda: reading, lambda: reading)
-        content._headed = headed_parts(selection)
+        if not own(selection.parts):  # a list of products, whatever the page says of itself
+            teasers[:] = False
+        reading = Reading(nodes, roots, own(selection.parts))
+        content = cls(lambda: reading, lambda: reading, lambda: segmentation.metadata)
+        content.teasers, content._headed = teasers, own(headed_parts(selection))
         return content
 
-    def text(self, omit: Collection[str] = ()) -> str:
-        return write_text(without(self._plain().parts, omit))
+    def kept(self) -> np.ndarray:
+        """[N] the nodes of the content, with the folded text that is read beside its subtrees."""
+        nodes, roots, parts = self.full()
+        chosen = np.zeros(len(nodes), bool)
+        chosen[[*roots, *(span.row for part in parts for span in part.spans)]] = True
+        return nodes.tree.spread(chosen, np.logical_or) & readable(nodes) & ~self.teasers
 
-    def markdown(self, omit: Collection[str] = ()) -> str:
-        return write_markdown(without(self._headed or self.full().parts, omit))
+    def text(self) -> str:
+        return write_text(self._plain().parts)
 
-    def chunks(self, page: str, omit: Collection[str] = ()) -> list[dict[str, Any]]:
-        return chunks.records_of(without(self.full().parts, omit), self.full().nodes, page)
+    def markdown(self) -> str:
+        return write_markdown(self._headed or self.full().parts)
+
+    def chunks(self, page: str, size: int) -> list[dict[str, Any]]:
+        return chunks.records_of(self.full().parts, self.full().nodes, page, size)

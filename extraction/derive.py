@@ -8,14 +8,15 @@ import numpy as np
 from ..data.content.subtrees import BLOCK_TAGS
 from ..data.nodes import TEXT
 from .names import selectors_for, sounds_like_boilerplate
-from .rule import Rule
-from .sample import DISPLAY, DROPPED, HIDDEN, KEPT, SiteSample, tally
+from .rule import Rule, SiteStyles
+from .sample import DISPLAY, DROPPED, HIDDEN, KEPT, TEASER, SiteSample, tally
 
 NAMED = 3  # a selector that costs less than this has a name for the element itself
 _CANDIDATES = 250  # of each kind
 _SELECTORS = 16
 _PURE = 0.8  # share of an element's words that must have one label
 _PRICE = 0.0004  # F1 that a unit of a selector's cost is worth, between two whole rules
+_PIECEMEAL = 20  # the cost of each selector to keep, beyond a container and its title
 _SHARPNESS = 4  # so that fitting most pages closely beats fitting all, mistakes included, loosely
 _ROUNDING = 1e-9
 
@@ -26,17 +27,20 @@ class _Candidate(NamedTuple):
     covers: np.ndarray  # [pieces]
 
 
-def derive(samples: list[SiteSample]) -> tuple[Rule, dict[str, float]] | None:
+def derive(samples: list[SiteSample], styles: SiteStyles) -> tuple[Rule, dict[str, float]] | None:
     """A rule without marks or checks, and the cost of each of its selectors."""
     search = _Search(samples)
     tried = [search.grow(container) for container in search.containers]
     if not tried:
         return None
     _, keep, drop = max(tried, key=lambda result: result[0])
-    block, inline = _styles(samples)
-    rule = Rule(
-        keep=[one.selector for one in keep], drop=[one.selector for one in drop], block=block, inline=inline
-    )
+    looks = _looks(samples)
+    fields = {
+        "keep": [one.selector for one in keep],
+        "drop": [one.selector for one in drop],
+        "styles": styles,
+    }
+    rule = Rule.of(fields | {line: looks.pop(line, []) for line in ("block", "inline")} | {"traits": looks})
     return rule, {one.selector: one.cost for one in (*keep, *drop)}
 
 
@@ -46,7 +50,8 @@ class _Search:
     def __init__(self, samples: list[SiteSample]) -> None:
         # [3, rows] for each page: the words that were kept, dropped and hidden.
         weights = [
-            np.stack([tally(one.table, label) for label in (KEPT, DROPPED, HIDDEN)]) for one in samples
+            np.stack([tally(one.table, label) for label in (KEPT, DROPPED + TEASER, HIDDEN)])
+            for one in samples
         ]
         kinds = _propose(samples, weights)
         selectors = list({selector: 0 for kind in kinds for selector in kind})
@@ -112,6 +117,7 @@ class _Search:
                 outside = outside | moves[best].covers
         # Naming the content's parts one by one would lose any part that these pages happen to lack.
         price = sum(one.cost * (1 if one.cost < NAMED else 4) for one in keep) + sum(one.cost for one in drop)
+        price += _PIECEMEAL * max(len(keep) - 2, 0)
         fit = (self.scores(inside & ~outside) ** _SHARPNESS).mean() / _SHARPNESS
         return float(fit) - _PRICE * price, keep, drop
 
@@ -165,18 +171,17 @@ def _cheapest(costs: dict[str, float], covers: dict[str, np.ndarray]) -> list[_C
     return list(distinct.values())
 
 
-def _styles(samples: list[SiteSample]) -> tuple[list[str], list[str]]:
-    """Selectors for the kept elements that were shown as blocks, and within lines, against their tags."""
+def _looks(samples: list[SiteSample]) -> dict[str, list[str]]:
+    """Selectors for the kept elements that were shown against their tags: as blocks, struck and so on."""
     odd: dict[str, dict[tuple[int, int], dict[str, float]]] = defaultdict(dict)
     for number, sample in enumerate(samples):
         table = sample.table
         for row in np.flatnonzero(table.tree.total(tally(table, KEPT))).tolist():
             usual = "block" if table.tag[row] in BLOCK_TAGS else "inline"
-            if (shown := table.attributes[row].get(DISPLAY, usual)) != usual and len(
-                odd[shown]
-            ) < _CANDIDATES:
-                odd[shown][number, row] = selectors_for(table, row)
-    chosen: dict[str, list[str]] = {"block": [], "inline": []}
+            for shown in table.attributes[row].get(DISPLAY, "").split():
+                if shown != usual and len(odd[shown]) < _CANDIDATES:
+                    odd[shown][number, row] = selectors_for(table, row)
+    chosen: dict[str, list[str]] = {}
     for shown, waiting in odd.items():
         costs = {
             name: cost for names in waiting.values() for name, cost in names.items() if "#" not in name[:1]
@@ -184,9 +189,9 @@ def _styles(samples: list[SiteSample]) -> tuple[list[str], list[str]]:
         counts = Counter(name for names in waiting.values() for name in names)
         for name in sorted(costs, key=lambda name: (-counts[name], costs[name], name))[: 4 * _SELECTORS]:
             covered = [key for key, names in waiting.items() if name in names]
-            others = f':is({name})[{DISPLAY}]:not([{DISPLAY}="{shown}"])'
+            others = f':is({name})[{DISPLAY}]:not([{DISPLAY}~="{shown}"])'
             if covered and not any(sample.document.has(others) for sample in samples):
-                chosen[shown].append(name)
+                chosen.setdefault(shown, []).append(name)
                 for key in covered:
                     del waiting[key]
-    return chosen["block"], chosen["inline"]
+    return chosen

@@ -2,11 +2,10 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from w3lib.encoding import html_to_unicode
 
@@ -17,30 +16,28 @@ from ..data.segmentation import Segmentation
 from ..data.sources.addresses import host_of
 from ..data.sources.pages import Arrival, Named, Pages
 from ..data.sources.raw import RawPage, about, site_named
+from ..export.selection import checked_chunk_size
 from .apply import Cut, has_template
 from .content import MainContent
 from .learn import learn, peers_of
-from .repeats import find_repeats
 from .result import Extraction
+from .rule import Style
 from .sample import SiteSample
 from .store import Rules
+from .styles import own_styles, styles_in
+from .teasers import is_product_page
 
 if TYPE_CHECKING:
     from ..inference.segmenter import Segmenter
 
-_HELD = 24  # pages for which a site's first results may wait to hear what repeats
 _parse_sample = lru_cache(64)(SiteSample.model_validate_json)
-
-
-class _Pending(NamedTuple):
-    result: Extraction
-    sample: SiteSample | None = None  # of a page that had too few peers to tell what repeats
 
 
 class ExtractorKeywords(CaptureKeywords, total=False):
     site: str | None
     weights: str | Path | None
     device: str
+    chunk_size: int | None
 
 
 class Extractor:
@@ -56,14 +53,17 @@ class Extractor:
         site: str | None = None,
         weights: str | Path | None = None,
         device: str = "cpu",
+        chunk_size: int | None = None,
         **capture: Unpack[CaptureKeywords],
     ) -> None:
         split_keywords(capture, ExtractorKeywords)
-        self.options = CaptureOptions(**{"picture": False, **capture})
+        self.options = CaptureOptions(**{"picture": False, "sheets": True, **capture})
         self._site = None if site is None else site_named(site)
         self._weights, self._device = weights, device
+        self._chunk_size = checked_chunk_size(chunk_size)
         self.rules = Rules(rules)
-        self.settings = f"{self.rules.path.resolve()} {self._site} {weights}"  # beside the capture's
+        # What decides a result, beside the options of capture.
+        self.settings = f"{self.rules.path.resolve()} {self._site} {weights} {self._chunk_size}"
         self.pages = Pages(self.options)
         self._segmenter: Segmenter | None = None
         self._starting = threading.Lock()
@@ -86,16 +86,7 @@ class Extractor:
         return self.extract_raw(self.pages.read([sources] if single else sources))
 
     def extract_raw(self, arrivals: Iterable[Arrival]) -> Iterator[Extraction]:
-        held: deque[_Pending] = deque()
-        for arrival in arrivals:
-            held.append(latest := self._extract(arrival))
-            if latest.result.path == "network":
-                held = deque(
-                    self._settle(one) if one.result.site == latest.result.site else one for one in held
-                )
-            while held and (not held[0].sample or len(held) > _HELD):
-                yield held.popleft().result
-        yield from (one.result for one in held)
+        return map(self._extract, arrivals)
 
     def segment(self, page: RawPage) -> Segmentation:
         """Render and segment a page: the network path's only use of the browser and the model."""
@@ -109,8 +100,8 @@ class Extractor:
             self._segmenter = self._segmenter or Segmenter(weights=self._weights, device=self._device)
             return self._segmenter
 
-    def _extract(self, arrival: Arrival) -> _Pending:
-        result, page = Extraction(arrival.source, arrival.name), arrival.page
+    def _extract(self, arrival: Arrival) -> Extraction:
+        result, page = Extraction(arrival.source, arrival.name, chunk_size=self._chunk_size), arrival.page
         try:
             with about(arrival.source):
                 if isinstance(page, PagecutError):
@@ -118,62 +109,47 @@ class Extractor:
                 document = Document(html_to_unicode(page.content_type, page.html)[1], page.base)
                 result.url, result.title = page.url, document.title
                 result.site = self._site_of(page, document)
-                if not page.obstacle and self._by_rule(result, document):
-                    return _Pending(result)
-                result.reason = page.obstacle or result.reason
-                return self._by_network(result, page, document)
+                own = own_styles(document, self.options.width)
+                if page.obstacle or not self._by_rule(result, document, own):
+                    result.reason = page.obstacle or result.reason
+                    self._by_network(result, page, document, own)
+                return result
         except PagecutError as error:
-            return _Pending(
-                Extraction(result.source, result.name, result.url, site=result.site, error=str(error))
-            )
+            return Extraction(result.source, result.name, result.url, site=result.site, error=str(error))
 
-    def _by_rule(self, result: Extraction, document: Document) -> bool:
+    def _by_rule(self, result: Extraction, document: Document, own: set[Style]) -> bool:
         templates, failures = self.rules.templates(result.site), []
         for template in templates:
             if not has_template(template.rule, document):
                 continue
-            cut = Cut(template.rule, document)
+            cut = Cut(template.rule, document, own)
             if failure := cut.failed_check():
                 failures.append(f"rule {template.id}: {failure}")
                 if template.by_hand:
                     result.warnings.append(f"hand-written {failures[-1]}")
                 continue
-            result.path, result.rule = "rule", template.id
-            result.content, result.omit = MainContent.of(cut), set(template.rule.omit)
+            result.path, result.rule, result.content = "rule", template.id, MainContent.of(cut)
             return True
         result.reason = "; ".join(failures) or ("unknown template" if templates else "no rule yet")
         return False
 
-    def _by_network(self, result: Extraction, page: RawPage, document: Document) -> _Pending:
+    def _by_network(self, result: Extraction, page: RawPage, document: Document, own: set[Style]) -> None:
         segmentation = self.segment(page)
         result.path, result.title = "network", segmentation.title
         result.url = result.url or segmentation.url
         result.warnings += segmentation.warnings
-        result.content = content = MainContent.chosen_in(segmentation)
-        result.omit = {text for template in self.rules.templates(result.site) for text in template.rule.omit}
-        if page.obstacle or not content.text():
-            return _Pending(result)
-        sample = SiteSample.of(document, *content.full())
-        stored = self._samples(result.site)
+        result.content = content = MainContent.chosen_in(segmentation, is_product_page(document))
+        if page.obstacle or not result.text:
+            return
+        sheets = segmentation.page.sheets if segmentation.page else []
+        linked = set[Style]().union(*(styles_in(css, self.options.width) for css in sheets))
+        sample, stored = SiteSample.of(document, content, own, linked), self._samples(result.site)
         copies = [number for number, other in stored.items() if sample.is_copy_of(other)]
         number = self.rules.add_sample(result.site, sample.model_dump_json().encode(), copies)
         for peers in peers_of(sample, stored):
-            omit = find_repeats(content.full().parts, [*peers.values(), sample])
-            if learned := learn(peers, sample, document, content, omit):
+            if learned := learn(peers, sample, document, own, result.text):
                 self.rules.save_learned(result.site, learned.rule, learned.score, [*learned.samples, number])
                 break
-        return _Pending(result, sample)
-
-    def _settle(self, pending: _Pending) -> _Pending:
-        """Leave out of a rendered page what repeats, once there are enough pages to tell."""
-        result, sample = pending
-        if sample and result.content and (groups := peers_of(sample, self._samples(result.site))):
-            result.omit = {
-                *result.omit,
-                *find_repeats(result.content.full().parts, [*groups[0].values(), sample]),
-            }
-            return _Pending(result)
-        return pending
 
     def _samples(self, site: str) -> dict[int, SiteSample]:
         return {number: _parse_sample(stored) for number, stored in self.rules.samples(site).items()}

@@ -1,22 +1,27 @@
 """From rendered pages to a rule that has passed a test on a page that it was not derived from."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
 
 from ..data.content.document import Document
+from ..data.content.reader import readable
 from ..data.content.subtrees import BLOCK_TAGS
 from ..evaluation.shingles import shingle_score
 from .apply import Cut
 from .content import MainContent
 from .derive import NAMED, derive
 from .names import own_names
-from .rule import Checks, Rule
-from .sample import DROPPED, HIDDEN, KEPT, SiteSample, tally
+from .rule import Checks, Rule, SiteStyles, Style
+from .sample import DROPPED, HIDDEN, KEPT, TEASER, SiteSample, tally
 
-_MIN_F1 = 0.97  # shingle F1 against the network, on the page that tests a rule
-_MIN_FIT = 0.9  # F1 by words, from which a stored page counts as one that the rule reproduces
+_EXACT = 0.97  # shingle F1 against the network, on the page that tests a rule
+_ROUGH = 0.8  # the same, where the network itself wavers from page to page
+_USUAL_FIT = 0.95  # F1 by words that the median sample must then have
+_MIN_FIT = 0.9  # and from which a sample counts as one that the rule reproduces
+_PART_WORDS = 3
 _SIMILAR = 0.45  # similarity below which two pages have different templates
 _NEAR = 0.75  # of the best similarity
 _PEERS = 12
@@ -42,30 +47,60 @@ def peers_of(sample: SiteSample, stored: dict[int, SiteSample]) -> list[dict[int
 
 
 def learn(
-    peers: dict[int, SiteSample],
-    sample: SiteSample,
-    document: Document,
-    expected: MainContent,
-    omit: list[str],
+    peers: dict[int, SiteSample], sample: SiteSample, document: Document, own: set[Style], expected: str
 ) -> LearnedRule | None:
-    """Derive selectors from `peers`, and test them on `document`, of which the network made `expected`."""
-    if not (derived := derive(list(peers.values()))):
+    """Derive selectors from `peers`, and test them on `document`, whose text by the network is `expected`.
+
+    A network that takes a small part on one page and leaves it on the next fails every exact test. So a near
+    miss is enough, if a rule derived from all the pages then fits most of them closely.
+    """
+    pages = [*peers.values(), sample]
+    styles = _styles(pages)
+    if not (derived := derive(pages[:-1], styles)):
+        return None
+    score = shingle_score(MainContent.of(Cut(derived[0], document, own)).text(), expected).f1
+    if score < _ROUGH or not (derived := derived if score >= _EXACT else derive(pages, styles)):
         return None
     rule, costs = derived
-    rule = rule.model_copy(update={"omit": omit})
-    score = shingle_score(MainContent.of(Cut(rule, document)).text(omit), expected.text(omit)).f1
-    cuts = {key: Cut(rule, peer.document) for key, peer in peers.items()}
-    agreeing = [key for key, cut in cuts.items() if _fit(cut, peers[key]) >= _MIN_FIT]
-    if score < _MIN_F1 or len(agreeing) < max(2, len(peers) / 2):
+    cuts = [Cut(rule, page.document, page.proven) for page in pages]
+    fits = [_fit(cut, page) for cut, page in zip(cuts, pages, strict=True)]
+    agreeing = {at: key for at, key in enumerate(peers) if fits[at] >= _MIN_FIT}
+    # Words that scripts write are no slip of the network's: every page would lose them.
+    is_close = (
+        fits[-1] >= _MIN_FIT and median(fits) >= _USUAL_FIT and not median(one.scripted for one in pages)
+    )
+    if len(agreeing) < max(2, len(peers) / 2) or not (score >= _EXACT or is_close):
         return None
-    checks = _checks([*(cuts[key] for key in agreeing), Cut(rule, sample.document)], costs)
-    marks = _marks([*(peers[key] for key in agreeing), sample])
-    return LearnedRule(rule.model_copy(update={"marks": marks, "checks": checks}), score, agreeing)
+    seen = [pages[at] for at in (*agreeing, -1)]
+    checks = _checks([cuts[at] for at in (*agreeing, -1)], costs, seen)
+    return LearnedRule(
+        rule.model_copy(update={"marks": _marks(seen), "checks": checks}), score, [*agreeing.values()]
+    )
 
 
 def _fit(cut: Cut, sample: SiteSample) -> float:
+    table = cut.table
+    shown = readable(table.nodes(""))
     wanted = tally(sample.table, KEPT).sum() + sample.scripted
-    return 2 * tally(cut.table, KEPT).sum() / max(tally(cut.table, KEPT + DROPPED + HIDDEN).sum() + wanted, 1)
+    taken = tally(table, KEPT + DROPPED + TEASER + HIDDEN)[shown].sum()
+    return 2 * tally(table, KEPT)[shown].sum() / max(taken + wanted, 1)
+
+
+def _styles(samples: list[SiteSample]) -> SiteStyles:
+    """What the samples show of the style sheets in their latest versions."""
+    queries = defaultdict[str, list[str]](list)
+    for name, query in (pair for one in samples for pair in one.sheets.items()):
+        queries[name].append(query)
+    # A query that differs on every page only defeats caches.
+    sheets = {name: None if len({*seen[-3:]}) == 3 else seen[-1] for name, seen in queries.items()}
+    current = [one for one in samples if all(sheets[name] in (None, one.sheets[name]) for name in one.sheets)]
+    linked, proven, inert = (
+        set[Style]().union(*(getattr(one, name) for one in current)) for name in ("linked", "proven", "inert")
+    )
+    known = {name: sheets[name] for one in current for name in one.sheets}
+    return SiteStyles(
+        sheets=known, linked=sorted(linked - inert), proven=sorted(proven - inert), inert=sorted(inert)
+    )
 
 
 def _marks(samples: list[SiteSample]) -> list[str]:
@@ -81,7 +116,7 @@ def _marks(samples: list[SiteSample]) -> list[str]:
     return list(marks)[:_MARKS]
 
 
-def _checks(cuts: list[Cut], costs: dict[str, float]) -> Checks:
+def _checks(cuts: list[Cut], costs: dict[str, float], samples: list[SiteSample]) -> Checks:
     """Bounds that hold for all of `cuts`, with room for pages that differ as pages of one template do."""
     rule, matches = cuts[0].rule, {}
     for selector, cost in costs.items():
@@ -89,15 +124,20 @@ def _checks(cuts: list[Cut], costs: dict[str, float]) -> Checks:
         steady = len(set(counts)) == 1
         # A selector that names no element could take in any text, so it may not match more than it did.
         bounded = max(counts) == 1 if selector in rule.keep else cost >= NAMED and max(counts) <= 2
-        least = min(*counts, 1) if steady or selector in rule.keep else 0
+        # A dropped part that is missing may be there under another name, which matters if it has words.
+        needed = selector in rule.keep or (steady and _dropped_words(cuts[0], selector) >= _PART_WORDS)
+        least = min(*counts, 1) if needed else 0
         if least or bounded:
             matches[selector] = (least, max(counts) if bounded else None)
     names, unwanted = Counter[str](), set[str]()
     for cut in cuts:
-        kept = cut.table.tree.total(tally(cut.table, KEPT))
-        names.update({name for row, part in cut.parts.items() if kept[row] for name in part})
-        left = (part for row, part in cut.parts.items() if not kept[row] and cut.table.words_under(row))
-        unwanted.update(*left)
+        table = cut.table
+        kept = table.tree.total(tally(table, KEPT))
+        extra = table.tree.total(tally(table, DROPPED + TEASER + HIDDEN) * readable(table.nodes("")))
+        names.update(
+            {name for row, part in cut.parts.items() if kept[row] or not extra[row] for name in part}
+        )
+        unwanted.update(*(part for row, part in cut.parts.items() if extra[row] and not kept[row]))
     outside = [cut.outside_words for cut in cuts]
     return Checks(
         matches=matches,
@@ -109,7 +149,12 @@ def _checks(cuts: list[Cut], costs: dict[str, float]) -> Checks:
         parts=sorted(names),
         unwanted=sorted(unwanted - names.keys()),
         closed=1 not in names.values(),
+        embeds=sorted(set[str]().union(*(sample.embeds for sample in samples))),
     )
+
+
+def _dropped_words(cut: Cut, selector: str) -> int:
+    return sum(node.text().count(DROPPED) for node in cut.document.select([selector]))
 
 
 def _if_steady(counts: set[int]) -> int | None:

@@ -22,7 +22,7 @@ _PLAIN = re.compile("[a-z-]+")
 _BOILERPLATE = re.compile(
     r"(?:^|[^a-z])(?:ads?|advert\w*|banner|breadcrumbs?|comments?|consent|cookies?|footer|menu|nav\w*|newsletter"
     r"|pager|pagination|popup|promo\w*|recommend\w*|related|share|sharing|sidebar|signup|social|sponsor\w*"
-    r"|subscri\w*|teasers?|widgets?)(?:$|[^a-z])"
+    r"|subscri\w*|teasers?|widgets?|(?:up|cross)-?sells?)(?:$|[^a-z])"
 )
 _STEPS = 4  # of a path from a named ancestor
 

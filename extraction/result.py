@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from ..data.content.metadata import Metadata
 from ..data.errors import PagecutError
+from ..export.selection import CHUNK_SIZE
 from .content import MainContent
 
 
@@ -26,20 +28,26 @@ class Extraction:
     warnings: list[str] = field(default_factory=list)
     error: str = ""
     content: MainContent | None = field(default=None, repr=False)
-    omit: Collection[str] = field(default=(), repr=False)
+    chunk_size: int = field(default=CHUNK_SIZE, repr=False)
 
     @cached_property
     def text(self) -> str:
-        return self._content.text(self.omit)
+        return self._content.text()
 
     @cached_property
     def markdown(self) -> str:
-        return self._content.markdown(self.omit)
+        return self._content.markdown()
 
     @cached_property
     def chunks(self) -> list[dict[str, Any]]:
-        """One record for the page or, if it is long, for each of its sections."""
-        return [self.facts | chunk for chunk in self._content.chunks(self.url or self.source, self.omit)]
+        """The records of `pagecut extract -f chunks`."""
+        return [
+            self.facts | chunk for chunk in self._content.chunks(self.url or self.source, self.chunk_size)
+        ]
+
+    @cached_property
+    def metadata(self) -> Metadata:
+        return self.content.metadata() if self.content else Metadata()
 
     def render(self, format: str) -> str:
         return json_lines(self.chunks) if format == "chunks" else getattr(self, format)
@@ -48,7 +56,11 @@ class Extraction:
     def facts(self) -> dict[str, Any]:
         """The fields that open every record."""
         names = ("source", "url", "title", "site", "path", "rule", "reason", "warnings", "error")
-        return {"schema": 1} | {name: getattr(self, name) for name in names}
+        return (
+            {"schema": 1}
+            | {name: getattr(self, name) for name in names}
+            | {"metadata": self.metadata.model_dump()}
+        )
 
     @property
     def _content(self) -> MainContent:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from functools import cached_property
 from html import escape
 from typing import Self
@@ -11,15 +11,22 @@ import numpy as np
 from pydantic import BaseModel
 
 from ..data.content.document import Document, count_words
-from ..data.content.parts import Paragraph, Part, Table, plain
-from ..data.content.reader import readable
+from ..data.content.parts import Paragraph
+from ..data.content.reader import meaning_of, readable
 from ..data.content.subtrees import BLOCK_TAGS, Subtrees
 from ..data.nodes import TEXT, Nodes
+from .apply import FRAMES, embeds_in
+from .content import MainContent, text_of
 from .names import NAMING_ATTRIBUTES, own_names
+from .rule import Style
+from .styles import BITS, sheets_of, within_reach
+from .teasers import PRODUCT_MARK, is_product_page
 
 # In a skeleton, one of these letters stands for each word, and as its `alt` for each picture.
-KEPT, DROPPED, HIDDEN, UNSURE = "k", "d", "h", "u"
-DISPLAY = "data-display"  # the attribute that says how an element was rendered: block or inline
+KEPT, DROPPED, TEASER, HIDDEN, UNSURE = "k", "d", "t", "h", "u"
+DISPLAY = (
+    "data-display"  # the attribute that says how an element was rendered: block or inline, and its traits
+)
 _VOID = frozenset(
     {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "wbr"}
 )
@@ -29,50 +36,63 @@ def digest(text: str) -> str:
     return hashlib.blake2b(text.encode(errors="replace"), digest_size=6).hexdigest()
 
 
-def text_of(item: Part) -> str:
-    return " ".join((plain(item.spans) if isinstance(item, Table) else item.text).split())
-
-
 class SiteSample(BaseModel):
     """It holds the page's tags, class names and ids, but none of its text and none of its addresses."""
 
     skeleton: str
     frame: set[str]  # the names of the elements around the main content
     scripted: int  # words of the main content that the raw HTML does not have
-    headline: str  # a digest of the first heading
+    headline: str  # a digest of the title and the first heading
     paragraphs: dict[str, int]  # the words of each paragraph of the main content, by its digest
+    embeds: set[str] = set()  # as `embeds_in` names them, those that showed no text
+    sheets: dict[str, str] = {}
+    linked: set[Style] = set()  # what the linked style sheets declare
+    proven: set[Style] = set()  # of those and the page's own: the ones that had their effect on some words
+    inert: set[Style] = set()  # and the ones that did not
 
     @classmethod
-    def of(cls, document: Document, nodes: Nodes, roots: Sequence[int], items: list[Part]) -> Self:
-        """`roots` are the main content among the rendered `nodes`, and `items` are what they read as."""
-        table = Subtrees(document.select(["body"]))
-        shown = readable(nodes)
-        chosen = np.zeros(len(nodes), bool)
-        chosen[list(roots)] = True
-        kept = nodes.tree.spread(chosen, np.logical_or) & shown
+    def of(cls, document: Document, content: MainContent, own: set[Style], linked: set[Style]) -> Self:
+        """`content` is what the network made of `document`, whose CSS declares `own` and `linked`."""
+        body, (nodes, _, parts) = document.select(["body"]), content.full()
+        table, kept = Subtrees(body), content.kept()
         ours, theirs = _leaves(table), _leaves(nodes)
         pairs = _pair(ours, theirs)
+        # The source of a formula is neither shown nor to be dropped.
+        whole = meaning_of(nodes).taken
+        outcomes = [kept, content.teasers & readable(nodes), whole, readable(nodes)]
+        rendered = np.select(outcomes, [KEPT, TEASER, UNSURE, DROPPED], HIDDEN).tolist()
+        labels = {row: rendered[pairs[row]] if row in pairs else UNSURE for row in ours}
         # A script may have cut a text into pieces, as a highlighter does, or joined it to others.
-        unmatched = [row for row in theirs.keys() - pairs.values() if kept[row]]
-        whole = "".join("".join(text.split()) for row, text in theirs.items() if kept[row])
-        labels, rewritten = {}, 0
-        for row, text in ours.items():
-            if (twin := pairs.get(row)) is not None:
-                labels[row] = KEPT if kept[twin] else DROPPED if shown[twin] else HIDDEN
-            elif unmatched and "".join(text.split()) in whole:
-                labels[row], rewritten = KEPT if len(text) > 20 else UNSURE, rewritten + len(text)
-            else:
-                labels[row] = UNSURE
-        unmatched_text = "".join(nodes.text[row] for row in unmatched)
-        unexplained = max(1 - rewritten / max(len(unmatched_text), 1), 0)
-        headings = (text_of(item) for item in items if isinstance(item, Paragraph) and item.level)
+        strange = (nodes.text[row] for row in sorted(theirs.keys() - pairs.values()) if kept[row])
+        unmatched = "".join(text for text in strange if any(map(str.isalnum, text)))
+        said = "".join("".join(text.split()) for row, text in theirs.items() if kept[row])
+        others = (row for row in ours if unmatched and row not in pairs)
+        rewritten = [row for row in others if "".join(ours[row].split()) in said]
+        labels |= {row: KEPT for row in rewritten if len(ours[row]) > 20}
+        unexplained = max(1 - sum(len(ours[row]) for row in rewritten) / max(len(unmatched), 1), 0)
+
+        twins = _twins(table, nodes, pairs)
+        traits = {row: int(meaning_of(nodes).styled[twin]) for row, twin in twins.items()}
+        proven, inert = _test_styles(within_reach(own | linked, body), document, table, labels, traits)
+        # What the HTML hides by itself, no selector need drop.
+        shows = readable(table.nodes(""))
+        labels |= {row: UNSURE for row, label in labels.items() if label == HIDDEN and not shows[row]}
+        looks = {row: _look(nodes.display[twins[row]], bits) for row, bits in traits.items()}
+        speaks = nodes.tree.total(kept & nodes.is_tag({TEXT})) > 0
+        loud = {name for row, name in embeds_in(nodes).items() if speaks[row]}
+        headings = (text_of(part) for part in parts if isinstance(part, Paragraph) and part.level)
+        head = "<script></script>" * document.scripts + PRODUCT_MARK * is_product_page(document)
         return cls(
-            skeleton="<script></script>" * document.scripts
-            + _skeleton(table, labels, _displays(table, nodes, pairs)),
-            frame=_frame(table, [row for row, label in labels.items() if label == KEPT]),
-            scripted=round(count_words(unmatched_text) * unexplained),
-            headline=digest(next(headings, document.title)),
-            paragraphs={digest(text): count_words(text) for text in map(text_of, items) if text},
+            skeleton=head + _skeleton(table, labels, looks),
+            frame=_frame(table, labels),
+            scripted=round(count_words(unmatched) * unexplained),
+            headline=digest(f"{document.title} {next(headings, '')}"),
+            paragraphs={digest(text): count_words(text) for text in map(text_of, parts) if text},
+            embeds={name for row, name in embeds_in(table).items() if name not in (*loud, *FRAMES)},
+            sheets=sheets_of(document),
+            linked=linked,
+            proven=proven,
+            inert=inert,
         )
 
     @cached_property
@@ -88,10 +108,10 @@ class SiteSample(BaseModel):
         return (len(self.frame & other.frame) + 1) / (len(self.frame | other.frame) + 1)
 
     def is_copy_of(self, other: "SiteSample") -> bool:
-        """Whether two pages say much the same, so that one neither tests the other nor shows repeats."""
+        """Whether two pages say much the same, so that one does not test the other."""
         shared = sum(words for key, words in self.paragraphs.items() if key in other.paragraphs)
         most = max(sum(self.paragraphs.values()), sum(other.paragraphs.values()), 1)
-        return shared / most > (0.5 if self.headline == other.headline else 0.9)
+        return shared == most or (self.headline == other.headline and shared > most / 2)
 
 
 def tally(table: Subtrees, labels: str) -> np.ndarray:
@@ -136,28 +156,55 @@ def _pair(ours: dict[int, str], theirs: dict[int, str]) -> dict[int, int]:
     return pairs
 
 
-def _displays(table: Subtrees, nodes: Nodes, pairs: dict[int, int]) -> dict[int, str]:
-    displays: dict[int, str] = {}
+def _twins(table: Subtrees, nodes: Nodes, pairs: dict[int, int]) -> dict[int, int]:
+    """The rendered row of each shown element above a paired leaf."""
+    twins: dict[int, int] = {}
     for row, twin in pairs.items():
         if table.tag[row] == TEXT:
             row, twin = table.parent[row], nodes.parent[twin]
-        while row > 0 and row not in displays and table.tag[row] == nodes.tag[twin] and nodes.shown[twin]:
-            displays[row] = "inline" if nodes.display[twin].startswith(("inline", "contents")) else "block"
+        while row > 0 and row not in twins and table.tag[row] == nodes.tag[twin] and nodes.shown[twin]:
+            twins[row] = twin
             row, twin = table.parent[row], nodes.parent[twin]
-    return displays
+    return twins
 
 
-def _frame(table: Subtrees, kept: list[int]) -> set[str]:
-    marked = np.zeros(len(table))
-    marked[kept] = [count_words(table.text[row]) for row in kept]
-    share = table.tree.total(marked) / max(marked.sum(), 1)
-    around = (share > 0.9) | (share == 0)
+def _look(display: str, traits: int) -> str:
+    line = "inline" if display.startswith(("inline", "contents")) else "block"
+    return " ".join([line, *(name for name, bit in BITS.items() if traits & bit)]) if traits else line
+
+
+def _test_styles(
+    styles: list[Style], document: Document, table: Subtrees, labels: dict[int, str], traits: dict[int, int]
+) -> tuple[set[Style], set[Style]]:
+    """The styles that had their effect on some words, and those that failed to."""
+    kinds = np.zeros((len(table), 3))
+    for row, label in labels.items():
+        kinds[row] = label == HIDDEN, label == UNSURE, label not in (HIDDEN, UNSURE)
+    hidden, unsure, visible = (table.tree.total(kinds) > 0).T
+    proven, inert, tried = set(), set(), set()
+    for style in styles:
+        for row in filter(None, (table.rows.get(node.mem_id) for node in document.select([style.selector]))):
+            if visible[row]:
+                (proven if traits.get(row, 0) & BITS[style.trait] else inert).add(style)
+            elif unsure[row]:  # a script took the words away, or they are a formula's source
+                tried.add(style)
+            elif hidden[row] and style.trait == "hidden":
+                proven.add(style)
+    return proven, inert | (tried - proven)
+
+
+def _frame(table: Subtrees, labels: dict[int, str]) -> set[str]:
+    words = np.zeros((len(table), 2))
+    for row, label in labels.items():
+        words[row] = count_words(table.text[row]) * np.array([label == KEPT, label == TEASER])
+    kept, teasing = table.tree.total(words).T
+    around = (kept > 0.9 * kept[0]) | (kept + teasing == 0)
     inside = table.tree.spread(~around, np.logical_or)
     rows = np.flatnonzero(~inside & (table.tree.depth <= 8)).tolist()
     return {name for row in rows if table.tag[row] in BLOCK_TAGS for name in own_names(table, row)}
 
 
-def _skeleton(table: Subtrees, labels: dict[int, str], displays: dict[int, str]) -> str:
+def _skeleton(table: Subtrees, labels: dict[int, str], looks: dict[int, str]) -> str:
     pieces: list[str] = []
     opened: list[int] = []
     for row in range(1, len(table)):
@@ -172,7 +219,7 @@ def _skeleton(table: Subtrees, labels: dict[int, str], displays: dict[int, str])
         if own and not attributes:
             attributes["title"] = ""  # it is enough to know that it had some
         attributes |= {
-            name: given[row] for name, given in (("alt", labels), (DISPLAY, displays)) if row in given
+            name: given[row] for name, given in (("alt", labels), (DISPLAY, looks)) if row in given
         }
         pieces += [f"<{tag}", *(f' {name}="{escape(value)}"' for name, value in attributes.items()), ">"]
         if tag not in _VOID:

@@ -30,7 +30,12 @@ _SCHEMA = (
     f"PRAGMA application_id = {_APPLICATION}",
     f"PRAGMA user_version = {VERSION}",
 )
-_parse = lru_cache(1024)(Rule.of)
+
+
+@lru_cache(256)
+def _parse(stored: str, by_hand: bool) -> Rule:
+    """Version 0.1.0 learned to omit a site's repeated paragraphs, which loses warnings and terms."""
+    return Rule.of(stored) if by_hand else Rule.of(stored).model_copy(update={"omit": []})
 
 
 class Template(NamedTuple):
@@ -163,7 +168,7 @@ class Rules:
         for number, site, rule, by_hand, pinned, score, changed in self._run(query, *values):
             try:
                 found.append(
-                    Template(number, site, _parse(rule), bool(by_hand), bool(pinned), score, changed)
+                    Template(number, site, _parse(rule, by_hand), bool(by_hand), bool(pinned), score, changed)
                 )
             except PagecutError as error:
                 raise PagecutError(f"{self.path}, rule {number}: {error}") from error

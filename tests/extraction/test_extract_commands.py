@@ -62,6 +62,23 @@ def test_a_folder_gets_a_file_for_each_page_and_the_records(pagecut, tmp_path):
     assert records((tmp_path / "out/5.chunks.jsonl").read_text())[0]["text"].split() == words_of(5)
 
 
+def test_chunks_are_bounded(pagecut):
+    chunks = records(pagecut("extract site -f chunks --chunk-size 200").stdout)
+    assert max(len(chunk["text"]) for chunk in chunks) <= 200
+    assert " ".join(chunk["text"] for chunk in chunks).split() == words_of(5) + words_of(6)
+
+
+def test_a_bad_line_fails_alone_and_a_users_file_stays(pagecut, tmp_path):
+    (tmp_path / "list.txt").write_text("site/5.html\nnot an address\nsite/6.html\n")
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out/5.txt").write_text("mine")
+    assert pagecut("extract list.txt -o out").exit_code == 3
+    found = records((tmp_path / "out/extracted.jsonl").read_text())
+    assert [one["path"] for one in found] == ["rule", None, "rule"]
+    assert (tmp_path / "out" / found[0]["file"]).read_text().split() == words_of(5)
+    assert (tmp_path / "out/5.txt").read_text() == "mine"
+
+
 def test_a_run_that_was_cut_short_resumes_and_a_later_one_adds_to_the_folder(pagecut, tmp_path, monkeypatch):
     def interrupt(batch):
         raise KeyboardInterrupt

@@ -57,7 +57,7 @@ def test_a_rule_that_fails_on_a_new_page_is_not_stored(extractor):
     assert results[1].text.split() == words_of(4)
 
 
-def test_a_copy_of_a_page_is_no_test_and_shows_no_repeats(extractor):
+def test_a_copy_of_a_page_is_no_test(extractor):
     results = run(extractor, [classic(0, body(0) + f"<p>Seen {count} times</p>") for count in range(5)])
     assert paths(results) == "nnnnn"
     assert all(result.text.split()[:-3] == words_of(0) for result in results)
@@ -158,6 +158,11 @@ def test_no_page_is_wrong_after_a_change_and_the_rule_path_returns(taught, chang
         (body(9) + '<div id="rest"></div>', "empty box"),
         (body(9) + "<script>document.write('more')</script>", "more scripts"),
         ("".join(f'<p><a href="/{one}">{prose(one, 9)}</a>' for one in range(9)), "are links"),
+        (body(9) + '<iframe src="https://other.test/a"></iframe>', "a frame"),
+        (body(9) + "<div><template shadowrootmode=open>More</template></div>", "a shadow root"),
+        (body(9) + "<my-notes></my-notes>", "<my-notes>"),
+        (body(9) + "<style>.post p + p { opacity: 0 }</style>", ".post p + p"),
+        (body(9) + '<link rel="stylesheet" href="new.css">', "unknown style sheet"),
     ],
 )
 def test_a_doubted_page_says_why_it_went_to_the_network(taught, content, reason):
@@ -166,20 +171,30 @@ def test_a_doubted_page_says_why_it_went_to_the_network(taught, content, reason)
     assert reason in result.reason
 
 
+@pytest.mark.parametrize(
+    "css",
+    [
+        "p { color: red } #side, .absent p { display: none }",
+        "@media print { p { display: none } } @media (max-width: 600px) { p { display: none } }",
+        "p::after, p:hover { display: none } /* p { display: none } */ @keyframes a { p { opacity: 0 } }",
+        ".tools { display: none } p:unknown( { display: none }",
+    ],
+)
+def test_a_style_that_leaves_the_content_alone_costs_no_render(taught, css):
+    assert paths(run(taught, [classic(9, before=f"<style>{css}</style>")])) == "r"
+
+
 def test_a_stated_encoding_is_read(taught):
     html = classic(9, body(9) + "<p>Привет").replace("utf-8", "windows-1251")
     result = taught.extract(html.encode("cp1251"))
     assert (result.path, result.text.split()[-1]) == ("rule", "Привет")
 
 
-def test_repeated_blocks_are_left_out_of_every_page_but_labels_stay(extractor):
-    plea = "<h2>Support us</h2><p>Please give what you can to keep this site going.</p>"
-    pages = [classic(number, f"<h2>Summary</h2><p>Note:</p>{body(number)}{plea}") for number in range(5)]
-    results = run(extractor, pages)
+def test_a_paragraph_that_every_page_repeats_stays_on_both_paths(extractor):
+    warning = "Do not take this medicine with alcohol or while you are pregnant."
+    results = run(extractor, [classic(number, f"{body(number)}<p>{warning}</p>") for number in range(5)])
     assert paths(results) == "nnnrr"
-    for number, result in enumerate(results):
-        assert result.text.split() == ["Post", str(number), "Summary", "Note:", *words_of(number)[2:]]
-        assert "Please" not in result.markdown + str(result.chunks)
+    assert all(warning in form for one in results for form in (one.text, one.markdown, str(one.chunks)))
 
 
 def test_the_file_holds_no_text_or_address_of_a_page(taught):

@@ -1,7 +1,7 @@
 """The network path in a real browser."""
 
 import pytest
-from extraction_sites import Rendered, body, classic, modern, paths, prose, words_of, write_warc
+from extraction_sites import Rendered, body, classic, modern, paths, prose, run, words_of, write_warc
 
 import pagecut
 
@@ -26,7 +26,7 @@ def rich(number):
         <h2>More {number}</h2><p>{prose(("more", number), 200)}
         <p><img src="p.svg" alt="plot" width=90 height=90>
         <p hidden>never</p><details><summary>Why {number}</summary>folded</details>""",
-        before='<link rel="stylesheet" href="/style.css">',
+        before='<link rel="stylesheet" href="/style.css"><meta name="author" content="Ann Lee">',
     )
 
 
@@ -75,7 +75,72 @@ def test_a_warc_is_rendered_from_itself_and_both_paths_write_the_same(extractor,
         ["Post 0", "Part 0"],
         ["Post 0", "More 0"],
     ]
+    assert (ruled[0].metadata, ruled[0].chunks[0]["metadata"]["author"]) == (rendered[0].metadata, "Ann Lee")
     assert {chunk["path"] for chunk in ruled[0].chunks} == {"rule"}
+
+
+SHEET = """.off { display: none } .faint { opacity: 0 } .was { text-decoration: line-through }
+    @media (min-width: 800px) { .narrow { position: absolute; left: -9999px } } .note { color: navy }"""
+LATE = {
+    '<p class="off">HIDDEN</p>': "",
+    '<p>Now <span class="off">HIDDEN</span>99</p>': "Now 99",
+    '<p>Only <b class="narrow">HIDDEN</b> <i class="faint">HIDDEN</i> here</p>': "Only here",
+    '<p><span class="was">120</span> 80</p>': "~~120~~ 80",
+    '<iframe srcdoc="<p>In a frame"></iframe>': "In a frame",
+    "<div><template shadowrootmode=open><p>In a shadow</template></div>": "In a shadow",
+}
+
+
+@pytest.mark.parametrize(
+    "styles", ['<link rel="stylesheet" href="/a.css">', f"<style>{SHEET}</style>"], ids=["linked", "own"]
+)
+def test_what_the_samples_never_showed_goes_to_the_network_and_styles_are_then_learned(
+    extractor, serve, styles
+):
+    late = [*LATE] if "link" in styles else [*LATE][:2]
+    added = ["", "", "", *late, "".join(late[:4]), '<p><span class="note"></span></p>']
+    pages = {f"/{n}": classic(n, body(n) + more, before=styles) for n, more in enumerate(added)}
+    site = serve(pages | {"/a.css": SHEET})
+    results = list(extractor.extract_all(site + path for path in pages))
+    for number, (result, more) in enumerate(zip(results, added, strict=True)):
+        said = " ".join(text for html, text in LATE.items() if html in more)
+        assert result.text.split() == words_of(number) + said.split()
+    assert paths(results) == ("nnnnrnnnnrr" if "link" in styles else "nnnnrrr")
+
+
+def test_a_new_version_of_a_style_sheet_is_learned_afresh(extractor, serve):
+    link = '<link rel="stylesheet" href="/a.css?v={}">'
+    pages = {
+        f"/{n}": classic(n, body(n) + '<p><b class="off">Sold</b>', before=link.format(n // 3))
+        for n in range(4)
+    }
+    site = serve(pages | {"/a.css": lambda request: SHEET * request.path.endswith("0")})
+    results = list(extractor.extract_all(site + path for path in pages))
+    assert [result.text.endswith("Sold\n") for result in results] == [False] * 3 + [True]
+    assert "unknown style sheet" in results[3].reason
+    assert extractor.extract(f"{site}/3").text.endswith("Sold\n")
+
+
+def test_one_page_that_hides_its_text_teaches_nothing_about_the_others(extractor):
+    hiding = "<style>.post p:nth-of-type(n+2) { display: none }</style>"
+    results = run(extractor, [classic(n, before=hiding * (n == 3)) for n in range(5)])
+    assert paths(results) == "nnnnr"
+    assert [result.text.split() for result in results[3:]] == [words_of(3)[:62], words_of(4)]
+
+
+def test_both_paths_read_an_unstated_encoding_alike(extractor):
+    texts = [
+        "Café Zürich “quoted”".encode("cp1252"),
+        "これは日本語の文章です。東京の話を書きます。".encode("cp932"),
+    ]
+    pages = [
+        classic(9, body(9) + "<p>TEXT").replace("<meta charset=utf-8>", "").encode().replace(b"TEXT", text)
+        for text in texts
+    ]
+    rendered = [extractor.extract(html).text for html in pages]
+    extractor.rules.add("local", keep=[".post"], drop=[".tools"])
+    assert [extractor.extract(html).text for html in pages] == rendered
+    assert "Zürich" in rendered[0]
 
 
 def test_a_saved_site_is_rendered_with_the_styles_of_its_folder(extractor, tmp_path):

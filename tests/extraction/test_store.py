@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from extraction_sites import Unrendered, classic, paths, run, words_of
+from extraction_sites import Unrendered, body, classic, paths, run, words_of
 
 from pagecut import PagecutError, Rules
 
@@ -94,3 +94,12 @@ def test_a_file_of_version_1_keeps_its_rules_and_samples(tmp_path):
         with Unrendered(path, site=site) as extractor:
             results = run(extractor, map(classic, (8, 9)))
         assert (paths(results), results[1].text.split()) == (expected, words_of(9))
+
+
+def test_of_version_1_only_a_hand_written_rule_still_omits_paragraphs(tmp_path):
+    path = shutil.copy(Path(__file__).parents[1] / "stored/v1/rules.sqlite", tmp_path)
+    plea = "Please give what you can to keep this site going."
+    for site, stays in (("learned.test", True), ("hand.test", False)):
+        with Unrendered(path, site=site) as extractor:
+            (result,) = run(extractor, [classic(9, f"{body(9)}<p>{plea}</p>")])
+        assert (result.path, plea in result.text) == ("rule", stays)
