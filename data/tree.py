@@ -31,7 +31,11 @@ class Tree:
     @cached_property
     def end(self) -> np.ndarray:
         """Node i's subtree is `range(i, end[i])`."""
-        return self.gather(np.arange(1, len(self) + 1), np.maximum)
+        end, parent = list(range(1, len(self) + 1)), self.parent.tolist()
+        for node in range(len(end) - 1, 0, -1):
+            if end[node] > end[above := parent[node]] and above >= 0:
+                end[above] = end[node]
+        return np.array(end, np.int64)
 
     @cached_property
     def is_leaf(self) -> np.ndarray:

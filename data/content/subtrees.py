@@ -172,11 +172,7 @@ class Subtrees:
     @cached_property
     def ends(self) -> list[int]:
         """Row i's subtree is `range(i, ends[i])`."""
-        ends, parent = list(range(1, len(self) + 1)), self.parent
-        for row in range(len(self) - 1, 0, -1):
-            if ends[row] > ends[parent[row]]:
-                ends[parent[row]] = ends[row]
-        return ends
+        return self.tree.end.tolist()
 
     def words_under(self, row: int) -> int:
         return count_words(" ".join(self.text[row : self.ends[row]]))
