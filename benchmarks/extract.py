@@ -51,13 +51,11 @@ SHOPS = {
         "tyche": "kwamboka1/beula-general-supplies",
         "astra": "sahedalomsumit/ecommersha3wp",
         "spices": "TharinduGimhana/cookingcaves",
-        "elementor": "VictorRait/ecommerce",
     },
     "unseen-shops": {
         "oceanwp": "Yoavvv/test-shop",
         "inspiro": "PhamNguyenDucThanh/Myshop",
         "rodela": "Rastercell/Rodela-Shop-Ecommerce",
-        "sport": "MarkNrecaj/SportShop",
         "garden": "apexwebstore/Jardiniear",
     },
 }

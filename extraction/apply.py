@@ -14,7 +14,7 @@ from ..data.nodes import FRAME_TAGS, TEXT, Nodes
 from ..data.sources.addresses import host_of
 from ..data.traits import declared_traits
 from .names import BOILERPLATE_TAGS, class_names, sounds_like_boilerplate
-from .rule import Rule, SiteStyles, Style
+from .rule import Rule, SiteStyles, Style, TraitName
 from .styles import BITS, sheets_of, within_reach
 from .teasers import is_product_page, teaser_lists
 
@@ -84,9 +84,9 @@ class Cut:
 
     @cached_property
     def _traits(self) -> dict[int, int]:
-        selectors = defaultdict(list, {name: [*some] for name, some in self.rule.traits.items()})
+        selectors: dict[TraitName, list[str]] = {name: [*some] for name, some in self.rule.traits.items()}
         for style in self._styles[0]:
-            selectors[style.trait].append(style.selector)
+            selectors.setdefault(style.trait, []).append(style.selector)
         traits = defaultdict[int, int](int)
         for name, some in selectors.items():
             for node in self.document.select(some):

@@ -16,7 +16,7 @@ _CANDIDATES = 250  # of each kind
 _SELECTORS = 16
 _PURE = 0.8  # share of an element's words that must have one label
 _PRICE = 0.0004  # F1 that a unit of a selector's cost is worth, between two whole rules
-_PIECEMEAL = 20  # the cost of each selector to keep, beyond a container and its title
+_PIECEMEAL = 40  # the cost of each selector to keep, beyond a container and its title
 _SHARPNESS = 4  # so that fitting most pages closely beats fitting all, mistakes included, loosely
 _ROUNDING = 1e-9
 

@@ -39,7 +39,15 @@ def peers_of(sample: SiteSample, stored: dict[int, SiteSample]) -> list[dict[int
 
     They are the most alike, all that are alike, and the latest two, in case the site has just changed.
     """
-    scores = {key: sample.similarity(other) for key, other in stored.items() if not sample.is_copy_of(other)}
+    others = {key: other for key, other in stored.items() if not sample.is_copy_of(other)}
+    # Under another version of a style sheet, other text may show. A query that always differs is no version.
+    queries = _queries([*others.values(), sample])
+    versions = {name: query for name, query in sample.sheets.items() if len({*queries[name][-3:]}) < 3}
+    scores = {
+        key: sample.similarity(other)
+        for key, other in others.items()
+        if all(other.sheets.get(name, query) == query for name, query in versions.items())
+    }
     alike = sorted(key for key, score in scores.items() if score >= _SIMILAR)
     near = [key for key in alike if scores[key] >= _NEAR * max(scores.values())]
     groups = dict.fromkeys(map(tuple, (near[-_PEERS:], alike[-_PEERS:], near[-2:])))
@@ -87,20 +95,21 @@ def _fit(cut: Cut, sample: SiteSample) -> float:
 
 
 def _styles(samples: list[SiteSample]) -> SiteStyles:
-    """What the samples show of the style sheets in their latest versions."""
-    queries = defaultdict[str, list[str]](list)
-    for name, query in (pair for one in samples for pair in one.sheets.items()):
-        queries[name].append(query)
-    # A query that differs on every page only defeats caches.
-    sheets = {name: None if len({*seen[-3:]}) == 3 else seen[-1] for name, seen in queries.items()}
-    current = [one for one in samples if all(sheets[name] in (None, one.sheets[name]) for name in one.sheets)]
     linked, proven, inert = (
-        set[Style]().union(*(getattr(one, name) for one in current)) for name in ("linked", "proven", "inert")
+        set[Style]().union(*(getattr(one, name) for one in samples)) for name in ("linked", "proven", "inert")
     )
-    known = {name: sheets[name] for one in current for name in one.sheets}
+    known = {name: seen[0] if len({*seen}) == 1 else None for name, seen in _queries(samples).items()}
     return SiteStyles(
         sheets=known, linked=sorted(linked - inert), proven=sorted(proven - inert), inert=sorted(inert)
     )
+
+
+def _queries(samples: list[SiteSample]) -> dict[str, list[str]]:
+    """Those under which each style sheet was linked, in order."""
+    queries = defaultdict[str, list[str]](list)
+    for name, query in (pair for one in samples for pair in one.sheets.items()):
+        queries[name].append(query)
+    return queries
 
 
 def _marks(samples: list[SiteSample]) -> list[str]:

@@ -35,9 +35,9 @@ def styles_in(css: str, width: int) -> frozenset[Style]:
     for selectors, declarations in _blocks(css, width):
         traits = declared_traits(declarations) if _MAY_MATTER.search(declarations) else 0
         traits |= BITS["hidden"] if traits & int(Trait.ILLEGIBLE) else 0
-        for trait in (trait for trait in _WATCHED if traits & BITS[trait]) if traits else ():
+        for trait in _WATCHED if traits else ():
             for one in _COMMA.findall(re.sub(":focus-(within|visible)", ":focus", selectors)):
-                if not _NO_TEXT.search(one):
+                if traits & BITS[trait] and not _NO_TEXT.search(one):
                     found.add(Style(trait, " ".join(one.replace("&", "*").split())))
     return frozenset(found)
 

@@ -184,6 +184,13 @@ def test_a_style_that_leaves_the_content_alone_costs_no_render(taught, css):
     assert paths(run(taught, [classic(9, before=f"<style>{css}</style>")])) == "r"
 
 
+@pytest.mark.parametrize(("pages_a_version", "expected"), [(1, "nnnrrrrr"), (4, "nnnrnnnr")])
+def test_a_style_sheets_query_is_its_version_unless_it_always_differs(extractor, pages_a_version, expected):
+    link = '<link rel="stylesheet" href="a.css?v={}">'
+    pages = [classic(number, before=link.format(number // pages_a_version)) for number in range(8)]
+    assert paths(run(extractor, pages)) == expected
+
+
 def test_a_stated_encoding_is_read(taught):
     html = classic(9, body(9) + "<p>Привет").replace("utf-8", "windows-1251")
     result = taught.extract(html.encode("cp1251"))
