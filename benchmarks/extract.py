@@ -60,7 +60,7 @@ SHOPS = {
     },
 }
 PRODUCT = re.compile(r"products?/[^/]+(/index)?\.html")
-RELATED = ":is(.related, .upsells, .up-sells) .product :is(h2, h3, .title a)"  # other products' names
+RELATED = ".related, .upsells, .up-sells, .related-products"  # where WooCommerce puts other products
 # The folder that is served, and the pages in it.
 SITES = {
     "development": {
@@ -145,11 +145,16 @@ def refuse(page: RawPage) -> Segmentation:
     raise PagecutError("no rule holds")
 
 
-def holds_related(text: str, document: Document) -> bool:
-    """Whether a line of `text` is the name of another product on the page."""
-    names = {" ".join(node.text().split()) for node in document.select([RELATED])}
-    names -= {" ".join(node.text().split()) for node in document.select(["h1"])}
-    return any(line.strip("- ") in names for line in text.splitlines() if line)
+def holds_related(text: str, page: RawPage) -> bool:
+    """Whether a line of `text` is a heading or link that the page has only among its other products."""
+    document = Document(page.html.decode(errors="replace"))
+    lists = document.select([RELATED])
+    names = {" ".join(node.text().split()) for one in lists for node in one.css("a, h2, h3, h4")}
+    for node in reversed(lists):
+        node.decompose()
+    rest = " ".join(document.select(["body"])[0].text().split())
+    lines = (line.strip("- ") for line in text.splitlines())
+    return any(line in names and line not in rest for line in lines)
 
 
 def measure(pages: list[RawPage], extractor: Cached, options: argparse.Namespace) -> Measure:
@@ -162,7 +167,7 @@ def measure(pages: list[RawPage], extractor: Cached, options: argparse.Namespace
             network = MainContent.chosen_in(segmentation, is_product_page(document)).text()
             bare = MainContent.chosen_in(segmentation).text()
             related = [
-                count + holds_related(text, document)
+                count + holds_related(text, page)
                 for count, text in zip(related, (result.text, bare), strict=True)
             ]
             if result.path == "rule":
