@@ -16,6 +16,7 @@ _KEPT = frozenset(
 )
 # Where scripts for lazy loading keep a picture's address.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-original-src")
+_LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src", "data-setbg")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
 # Other meta elements may hold a token or a user's id.
@@ -44,8 +45,15 @@ def kept_attributes(tag: str, given: Mapping[str, str], base: str) -> dict[str, 
 
 
 def addresses(tag: str, given: Mapping[str, str], base: str) -> dict[str, str]:
-    """Absolute `href`, `src` and `poster`, `data-src` for any lazy one, and the largest of a `srcset`."""
+    """Absolute `href`, `src` and `poster`, `data-src` for any lazy one, and the largest of a `srcset`.
+
+    `data-bg` is a lazy background, and `data-href` where a script leads on a click.
+    """
     found = {"href": absolute(base, given["href"].strip())} if "href" in given else {}
+    if lazy := next((given[name] for name in _LAZY_BACKGROUNDS if "." in given.get(name, "")), ""):
+        found["data-bg"] = absolute(base, lazy.strip().removeprefix("url(").strip("'\")"))
+    if link := given.get("data-href") or given.get("data-url"):
+        found["data-href"] = absolute(base, link.strip())
     if tag == "a":
         return found
     sets = next((given[name] for name in _SETS if given.get(name)), "")

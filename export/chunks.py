@@ -25,7 +25,10 @@ _LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def render(selection: Selection) -> str:
-    records = _records(selection, selection.filter.chunk_size)
+    return json_lines(_records(selection, selection.filter.chunk_size))
+
+
+def json_lines(records: Iterable[dict[str, Any]]) -> str:
     return "".join(json.dumps(record, ensure_ascii=False).translate(_LINE_ENDS) + "\n" for record in records)
 
 

@@ -32,6 +32,8 @@ FORMATS = {
     "reader": Format(".reader.html", needs_nodes=True, importance=2),
     "outline": Format(".outline.json", needs_nodes=True),
     "chunks": Format(".chunks.jsonl", needs_nodes=True),
+    "records": Format(".records.jsonl", needs_nodes=True, importance=3),
+    "records-csv": Format(".records.csv", needs_nodes=True, importance=3),
     "crops": Format(None, others=("{}.crops/[0-9][0-9][0-9]*-*.png",)),
     "coco": Format(None, others=(SCREENSHOT,)),
     "webis": Format(".webis.json", needs_page=False),

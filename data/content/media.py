@@ -17,7 +17,7 @@ _LIVE_ADDRESS = re.compile(
     r"(https?|ftp)://|mailto:|tel:|file:///(?![/\\])|(?![/\\\s]{2})[^:/?#]*([/?#]|$)", re.I
 )
 _PLAIN_ADDRESS = re.compile(r"https?://[\w%/:?#@!$&'*+,;=.~-]*", re.ASCII)
-_PLACEHOLDER = re.compile(r"(blank|spacer|placeholder|lazy|loading|pixel|transparent|1x1)[\w-]*\.\w+$", re.I)
+PLACEHOLDER = re.compile(r"(blank|spacer|placeholder|lazy|loading|pixel|transparent|1x1)[\w-]*\.\w+$", re.I)
 _PLAYER = re.compile(r"embed|player|video|youtu|vimeo", re.IGNORECASE)
 _ADVERT = re.compile(
     r"(\b|_)(ads?|advert\w*|adserver|banner|like|captcha)(\b|_)|doubleclick|syndication|recaptcha|tagmanager",
@@ -40,7 +40,7 @@ def live_address(address: str) -> str:
 def picture_address(survey: Survey, row: int) -> str:
     """Where an `img` is, or will be once it is loaded."""
     own = survey.attributes[row]
-    choices = [own.get("data-src"), "" if _PLACEHOLDER.search(own.get("src", "")) else own.get("src")]
+    choices = [own.get("data-src"), "" if PLACEHOLDER.search(own.get("src", "")) else own.get("src")]
     if not any(choices):
         sources = survey.children(survey.parent[row]) if survey.tag[survey.parent[row]] == "picture" else ()
         choices += [*(survey.get(one, "srcset") for one in (row, *sources)), own.get("src")]

@@ -23,12 +23,12 @@ _READERS: "weakref.WeakKeyDictionary[Nodes, _Reader]" = weakref.WeakKeyDictionar
 _DEEPEST_SHIFT = 4
 
 
-def read(nodes: Nodes, roots: Sequence[int]) -> list[Part]:
+def read(nodes: Nodes, roots: Sequence[int], guests: bool = True) -> list[Part]:
     """What the subtrees at `roots` say, in that order: a block, an item of one, or any other nodes.
 
-    Folded text beside them, of which nothing shows, comes with the shown text that it belongs to.
+    With `guests`, folded text beside them, of which nothing shows, comes with the text that it belongs to.
     """
-    return _reader(nodes).read(roots)
+    return _reader(nodes).read(roots, guests)
 
 
 def meaning_of(nodes: Nodes) -> Meaning:
@@ -82,8 +82,8 @@ class _Reader:
         self._lists, self._grids = Lists(survey, self._above["container"]), Grids(survey)
         self._addresses = {-1: ""}
 
-    def read(self, roots: Sequence[int]) -> list[Part]:
-        roots = self._with_guests(roots)
+    def read(self, roots: Sequence[int], guests: bool) -> list[Part]:
+        roots = self._with_guests(roots) if guests else list(roots)
         return self._read(roots, spare=False) or self._read(roots, spare=True)
 
     def _with_guests(self, roots: Sequence[int]) -> list[int]:

@@ -30,6 +30,7 @@ class LabelledBlock(BaseModel):
     role: Annotated[str, _one_of(BLOCK_ROLES)] | None = None
     source_role: str | None = None  # a data set's own name for the block's type
     importance: Literal[1, 2, 3] | None = None
+    items: int | None = None  # how many repeated units it shows, where they were counted
     nodes: list[str]  # the label itself: paths in the page's light DOM
     box: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None  # fonts move it
 
