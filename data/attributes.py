@@ -12,7 +12,7 @@ _KEPT = frozenset(
     aria-pressed aria-current aria-disabled aria-readonly aria-required aria-invalid aria-haspopup aria-modal
     aria-level data-toggle data-bs-toggle data-target data-bs-target data-lang data-language data-latex
     alttext encoding display mathvariant linethickness close separators
-    property http-equiv""".split()  # noqa: SIM905
+    property http-equiv inert contenteditable multiple size list controls""".split()  # noqa: SIM905
 )
 # Where scripts for lazy loading keep a picture's address.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-original-src")

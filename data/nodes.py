@@ -141,6 +141,12 @@ class Nodes:
         return self.tree.bounds(np.where(self.visible[:, None], self.box, NOWHERE))
 
     @cached_property
+    def faces(self) -> np.ndarray:
+        """[N, 4] where each node is to the eye: its box, or its extent if that box is inline or unseen."""
+        boxed = self.visible & np.array([display != "inline" for display in self.display])
+        return np.where(boxed[:, None], self.box, self.extent)
+
+    @cached_property
     def shown(self) -> np.ndarray:
         """[N] whether the node or a descendant is visible."""
         return np.isfinite(self.extent[:, 0])

@@ -50,6 +50,7 @@ class Control(BaseModel):
     text: str = ""
     role: str  # as ARIA names it
     name: str = ""  # the accessible name
+    url: str = ""  # where a link leads
     state: list[str] = []  # such as "checked" or "filled"; never what was typed
     off_screen: bool = False
     covered: bool = False

@@ -30,6 +30,10 @@ class Trait(IntFlag):
     UNNUMBERED = auto()  # a list item that shows no number, but for its `marker` attribute
     ILLEGIBLE = auto()  # its own text is too small, too faint or covered
     SCROLLED = auto()  # out of the picture, but a reader can scroll to it or expand it
+    INVISIBLE = auto()  # by `visibility`, which hides it from a screen reader too
+    POINTER = auto()  # the mouse turns into a hand here, and not over its parent
+    OFF_SCREEN = auto()  # these two are only for elements that may be controls
+    COVERED = auto()  # a click on it would reach another element
 
 
 def number(value: str, default: float = 0) -> float:

@@ -2,6 +2,7 @@
 
 from ..data.page import Page
 from ..data.segmentation import Segmentation
+from .controls import find_controls
 from .items import find_items
 
 
@@ -9,4 +10,6 @@ def fill_blocks(page: Page, result: Segmentation) -> Segmentation:
     """`result`, whose blocks are filled in place."""
     for block, items in zip(result.blocks, find_items(page, result.blocks), strict=True):
         block.items = items
+    for block, controls in zip(result.blocks, find_controls(page, result.blocks), strict=True):
+        block.controls = controls
     return result

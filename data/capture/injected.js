@@ -6,6 +6,7 @@ const unseen = new Set(); // elements that may be waiting to be scrolled to
 const revealed = new Set();
 const closedRoots = new Map(); // by host; only the protocol can find them
 let onlyViewport = false;
+let leftAt = {}; // how the reader had scrolled, as `Screen` in recording.py has it
 const root = () => document.scrollingElement ?? document.documentElement;
 const parentOf = (element) => element.assignedSlot ?? element.parentElement ?? element.getRootNode().host;
 const shadowOf = (element) => element.shadowRoot ?? closedRoots.get(element);
@@ -124,6 +125,8 @@ function unfold(scroller) {
     changes.push([element, position === "fixed" ? { ...taller, position: "absolute" } : taller]);
   }
   for (const change of changes) restyle(...change);
+  const box = scroller.getBoundingClientRect();
+  leftAt = { scrolled: top, pane: [box.left, box.top, box.right, box.bottom], grown: hidden };
 }
 
 // A picture of the whole page shows, below the first screen, things that scrolling never would.
@@ -151,6 +154,7 @@ function spread(elements, main) {
   if (!main) return;
   const [top, left] = [scrollY, scrollX];
   undo.unshift(() => jump(window, top, left));
+  leftAt = { scrolled: top };
   jump(window, 0, 0);
   unlock(elements);
   const folded = container(elements);
@@ -249,7 +253,7 @@ Object.assign(pagecut, {
         restyle(element, { display: "none" });
     if (!viewport) spread(elements, main);
     if (undo.length > changes + (main && !viewport)) finishAnimations(elements, borrowed); // the transitions just set off
-    return { width: innerWidth, height: innerHeight, hidden: root().scrollHeight - innerHeight };
+    return { width: innerWidth, height: innerHeight, hidden: root().scrollHeight - innerHeight, leftAt };
   },
 
   // Start to note whether anything moves, in every frame that is drawn. `moved` gives the answer.

@@ -4,17 +4,15 @@ import re
 from functools import partial
 
 import numpy as np
-import shapely
 
 from ..boxes import centres, iou
 from ..nodes import FRAME_TAGS, IMAGE_TAGS, Nodes
 from ..traits import SMALLEST_FONT, hides, number, numbers
 from .layout import Layout
+from .overlaps import boxes_at
 from .styles import rgba
 
 _FAINT = 8  # levels of 255 by which text must differ from its ground
-_MOST_PAIRS = 2_000_000  # of a text and a box at its place, beyond which the rest counts as legible
-_BATCH = 200  # texts
 _OVERLAY = re.compile(
     r"dialog|modal|pop-?(up|over)|banner|cookie|consent|overlay|load(er|ing)|menu|wall", re.I
 )
@@ -44,14 +42,8 @@ def illegible(nodes: Nodes, layout: Layout, colours: dict[str, list[int]]) -> np
 def _pairs(nodes: Nodes, layout: Layout, texts: np.ndarray, painted: np.ndarray) -> np.ndarray:
     """[2, P] each text with each painted box of its frame that lies at its centre."""
     boxes = np.flatnonzero(painted)
-    index = shapely.STRtree(np.asarray(shapely.box(*nodes.box[boxes].T)))
-    found, count = [np.zeros((2, 0), np.int64)], 0
-    for batch in np.split(texts, range(_BATCH, len(texts), _BATCH)):
-        text, box = index.query(np.asarray(shapely.points(centres(nodes.box[batch]))))
-        found.append(np.stack([batch[text], boxes[box]]))
-        if (count := count + len(text)) > _MOST_PAIRS:
-            break
-    pairs = np.concatenate(found, 1)
+    text, box = boxes_at(centres(nodes.box[texts]), nodes.box[boxes])
+    pairs = np.stack([texts[text], boxes[box]])
     return pairs[:, layout.frame[pairs[0]] == layout.frame[pairs[1]]]
 
 

@@ -13,7 +13,7 @@ from .dump import dump_all, linked_sheets
 from .injected import InjectedScript, allow_scripts, attempt, evaluate, frames_of
 from .masking import mask_typing, redact
 from .options import WINDOW_HEIGHT, CaptureOptions
-from .recording import CaptureError, Dump, Recording
+from .recording import CaptureError, Dump, Recording, Screen
 from .screenshot import TILE_HEIGHT, frame_tiles, mute_resizing, open_page_tiles, page_tiles
 from .styles import WIDE_COLOURS
 
@@ -103,6 +103,7 @@ async def record(
             title=info["title"],
             borrowed=borrowed,
             warnings=warnings,
+            screen=Screen(area["height"] if options.viewport else window["height"], **window["leftAt"]),
             viewport=options.viewport,
             sheets=await linked_sheets(main, options) if options.sheets else [],
         )

@@ -29,6 +29,15 @@ class Tile(NamedTuple):
     image: bytes = b""  # PNG or JPEG
 
 
+class Screen(NamedTuple):
+    """What the reader had in view before the page was spread out for its picture. In page pixels."""
+
+    height: float
+    scrolled: float = 0
+    pane: list[float] | None = None  # the box of the element that was scrolled, if the window was not
+    grown: float = 0  # by which that element was made taller
+
+
 @dataclass
 class Dump:
     """The documents of one renderer process. Nodes are keyed by their backend ids."""
@@ -55,6 +64,7 @@ class Recording:
     title: str
     borrowed: bool  # the user's own tab, where they may have typed
     warnings: list[str]
+    screen: Screen
     viewport: bool = False  # only what was on the screen
     sheets: list[str] = field(default_factory=list)
 

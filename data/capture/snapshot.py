@@ -11,6 +11,7 @@ from ..nodes import Nodes
 from ..sources.addresses import absolute
 from ..traits import SMALLEST_FONT, Trait, clip_hides, hides, number, text_trait
 from ..tree import Tree
+from .clicks import click_traits
 from .layout import LINE, Layout
 from .legibility import illegible
 from .recording import CaptureError, Recording
@@ -68,6 +69,7 @@ def read_nodes(recording: Recording) -> Nodes:
         border=border,
     )
     nodes.traits[illegible(nodes, layout, recording.colours)] |= int(Trait.ILLEGIBLE)
+    nodes.traits[:] |= click_traits(nodes, layout, recording)
     return nodes
 
 
@@ -110,6 +112,6 @@ def _traits(layout: Layout, declared: np.ndarray, gone: np.ndarray) -> np.ndarra
     hidden |= style("filter", partial(hides, "filter")) | (
         (layout.position != "static") & (layout.box[:, 2] < 0)
     )
-    traits |= (hidden & element) * int(Trait.HIDDEN)
+    traits |= (hidden & element) * int(Trait.HIDDEN) | invisible * int(Trait.INVISIBLE)
     traits |= np.isin(layout.position, ("absolute", "fixed")) * int(Trait.PLACED)
     return np.where(style("display", bool), traits, declared)

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..attributes import kept_attributes, without_secret_addresses
@@ -107,6 +108,7 @@ class Structure:
             and document.strings[value]
             and attributes[rows[entry]].get("type", "").lower() not in _UNTYPED
         ]
+        filled += _chosen_lists(document) + _written_areas(document, attributes)
         states = {"checked": table["inputChecked"]["index"], "clickable": table["isClickable"]["index"]}
         for name, entries in (states | {"filled": filled}).items():
             for entry in rows.keys() & entries:
@@ -145,6 +147,32 @@ class Structure:
 def _step(name: str, position: int) -> str:
     # The DOM gives the names of HTML elements, and of no others, in capitals.
     return xpath_step(name.lower(), position) if name.isupper() else xpath_step(name, position, foreign=True)
+
+
+def _chosen_lists(document: FrameDocument) -> list[int]:
+    """The entries of the `select` elements whose chosen option has a value."""
+    table, strings, found = document.data["nodes"], document.strings, []
+    for entry in table["optionSelected"]["index"]:
+        words = [strings[index] for index in table["attributes"][entry]]
+        if ("value", "") not in zip(words[::2], words[1::2], strict=True):
+            while entry > 0 and strings[table["nodeName"][entry]].lower() != "select":
+                entry = table["parentIndex"][entry]
+            found.append(entry)
+    return found
+
+
+def _written_areas(document: FrameDocument, attributes: list[dict[str, str]]) -> list[int]:
+    """The entries of the editable elements that hold a text."""
+    table, found = document.data["nodes"], []
+    parents, values = table["parentIndex"], table["nodeValue"]
+    for entry, row in zip(document.entries, document.rows, strict=True):
+        if "contenteditable" in attributes[row] and _editable(attributes[row]):
+            inside = takewhile(lambda one, top=entry: parents[one] >= top, range(entry + 1, len(parents)))
+            if any(
+                table["nodeType"][one] == _TEXT and document.strings[values[one]].strip() for one in inside
+            ):
+                found.append(entry)
+    return found
 
 
 def _editable(attributes: dict[str, str]) -> bool:

@@ -11,6 +11,7 @@ STYLES = (
     *("clip", "clip-path", "contain", "content-visibility", "zoom", "font-size", "font-weight"),
     *("color", "background-color", "background-image", *BORDERS, *EFFECTS, *TEXT_STYLES),
     *("-webkit-text-fill-color", "-webkit-text-stroke-width", "text-shadow", "background-clip", "z-index"),
+    *("cursor", "pointer-events", "overlay"),
 )
 WIDE_COLOURS = ("oklch(", "oklab(", "lab(", "lch(", "color(")  # the others are computed to rgb()
 
