@@ -31,6 +31,7 @@ FORMATS = {
     "markdown": Format(".md", needs_nodes=True, importance=3),
     "reader": Format(".reader.html", needs_nodes=True, importance=2),
     "outline": Format(".outline.json", needs_nodes=True),
+    "summary": Format(".summary.txt", needs_nodes=True),
     "chunks": Format(".chunks.jsonl", needs_nodes=True),
     "records": Format(".records.jsonl", needs_nodes=True, importance=3),
     "records-csv": Format(".records.csv", needs_nodes=True, importance=3),
