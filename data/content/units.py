@@ -8,8 +8,13 @@ from .reader import meaning_of, read
 
 
 def siblings_between(nodes: Nodes, first: int, last: int) -> list[int]:
-    """The siblings from `first` to `last` that show or say something."""
-    mass = meaning_of(nodes).survey.mass
+    """The siblings from `first` to `last` that show or say something, and a folded one after them."""
+    meaning = meaning_of(nodes)
+    survey, mass = meaning.survey, meaning.survey.mass
+    # One folded sibling is the answer to a question. Several are further units.
+    if (fold := survey.after(last)) >= 0 and meaning.reach.unfolded[fold] and not nodes.shown[fold]:
+        beyond = survey.after(fold)
+        last = fold if beyond < 0 or nodes.shown[beyond] else last
     return [row for row in _run(nodes, first, last) if row in (first, last) or mass[row] or nodes.shown[row]]
 
 

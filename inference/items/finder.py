@@ -19,7 +19,7 @@ from .structure import Repeats
 _CARDS = ("cards", "comments")  # these always have items, if only one
 _LISTS = ("links", "table")  # these have items if anything repeats
 _MAYBE = ("text", "hero", "media", "advertisement", None)  # these have items only if that is evident
-_TWIN_BONUS = 3  # to the score of a whole block that looks like a neighbouring block or item
+_TWIN_BONUS = 3  # to the score of a whole block that looks like its sibling, as one card of many does
 
 
 def find_items(page: Page, blocks: list[Block]) -> list[list[Item]]:
@@ -30,12 +30,10 @@ def find_items(page: Page, blocks: list[Block]) -> list[list[Item]]:
     if not any(wanted):
         return [[] for _ in blocks]
     nodes, repeats = page.nodes, Repeats(page.nodes, page.scale)
-    roots = [sorted(resolve(nodes, block.nodes)) for block in blocks]
     found = []
-    for index, (block, own) in enumerate(zip(blocks, roots, strict=True)):
-        near = (other for other in roots[max(index - 1, 0) : index + 2] if other is not own)
-        twin = len(own) == 1 and any(repeats.are_twins(own[0], row) for other in near for row in other)
-        units = _by_structure(repeats, own, block.role, twin) if wanted[index] and own else []
+    for block, want in zip(blocks, wanted, strict=True):
+        roots = sorted(resolve(nodes, block.nodes))
+        units = _by_structure(repeats, roots, block.role) if want and roots else []
         rtl = bool(units) and bool(nodes.rtl[units[0][0]])
         found.append(_row_by_row([_item(nodes, rows) for rows in units], rtl))
     return found
@@ -51,12 +49,12 @@ def _choose(measures: Measures, source: str, role: str | None, twin: bool = Fals
     return best if best and (role in _LISTS or is_evident(measures)[best]) else None
 
 
-def _by_structure(repeats: Repeats, roots: list[int], role: str | None, twin: bool) -> list[list[int]]:
+def _by_structure(repeats: Repeats, roots: list[int], role: str | None) -> list[list[int]]:
     """The rows of each item."""
     units = repeats.table_rows(roots) if role == "table" else []
     if not units:
         divisions, measures = repeats.divide(roots)
-        if not divisions or (best := _choose(measures, "structure", role, twin)) is None:
+        if not divisions or (best := _choose(measures, "structure", role, repeats.has_twin(roots))) is None:
             return []
         if best == 0:
             return [roots]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from ...data.boxes import centres, sizes, union
+from ...data.boxes import centres, sizes
 from .ink import Ink
 from .ranking import Divisions, Measures
 
@@ -62,7 +62,7 @@ def entries(ink: Ink, in_columns: bool) -> np.ndarray:
     wide = np.diff([box[:, 0].min(), *at, box[:, 2].max()]) > (60 if len(cuts) else 0)
     at = at[wide[:-1] & wide[1:]]
     labels = np.where(row >= 0, row * (len(at) + 1) + np.searchsorted(at, x), -1)
-    found = np.array([union(box[labels == label]) for label in np.unique(labels[labels >= 0])])
+    found = Divisions(ink.marks._replace(box=box), labels[None]).box
     return found if len(found) > 1 else found[:0]
 
 

@@ -15,6 +15,7 @@ from .ranking import Divisions, Marks, Measures
 _ICON = 40  # CSS pixels
 _LEAST_SHARE = 0.2  # of a block's marks, which a division must hold
 _MOST_DIVISIONS = 60
+_LONGEST_RUN = 40  # siblings
 
 Unit = tuple[int, int]  # the rows of the first and last of a run of siblings
 
@@ -113,12 +114,19 @@ class Repeats:
             return False
         return tag[self._parent[row]] == "thead" or "td" not in tag[row : self._end[row]]
 
-    def are_twins(self, one: int, other: int) -> bool:
-        """Whether two elements have the same place in the tree, the same width and much the same look."""
-        if one not in self._path or self._path[one] != self._path.get(other):
+    def has_twin(self, roots: list[int]) -> bool:
+        """Whether the subtrees are one element, beside which stands one of its width and much its look."""
+        if len(roots) != 1 or (row := roots[0]) not in self._path:
             return False
-        ours, theirs = self._kinds(one), self._kinds(other)
-        return self._width[one] == self._width[other] and len(ours & theirs) > max(len(ours | theirs) / 2, 1)
+        while (above := self._parent[row]) > 0 and self._held(((above, above),)) == self._held(((row, row),)):
+            row = above
+        ours = self._kinds(row)
+        for other in (way[row] for way in (self._before, self._after) if row in way):
+            theirs = self._kinds(other)
+            same = self._path[row] == self._path[other] and self._width[row] == self._width[other]
+            if same and len(ours & theirs) > max(0.4 * len(ours | theirs), 1):
+                return True
+        return False
 
     def _inner(self, roots: list[int]) -> list[int]:
         ranges = np.searchsorted(self._holders, [(root, self._end[root]) for root in roots]).tolist()
@@ -184,7 +192,7 @@ class Repeats:
         def beside(row: int, way: dict[int, int], limit: int) -> list[int]:
             found, top = [], row in roots
             while (row := way.get(row, -1)) >= 0 and (row in roots) == top:
-                if row <= limit < self._end[row]:
+                if row <= limit < self._end[row] or len(found) == _LONGEST_RUN:
                     break
                 found.append(row)
             return found

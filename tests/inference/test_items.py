@@ -77,6 +77,10 @@ LISTS = {
 }
 OTHERS = {
     "article": ("text", each("<h3>{name}</h3><p>It {about}.<p>It {about}, and it {about}.")),
+    "folded": (
+        "cards",
+        each("<h3 aria-expanded=false aria-controls={name}>{name}</h3><p id={name} hidden>{about}</p>"),
+    ),
     "single": ("cards", card("Alder")),
 }
 CASES = LISTS | OTHERS
@@ -100,6 +104,10 @@ def test_items_come_whole_and_row_by_row(result, items, case):
         assert item.text.count(ABOUT) == (ABOUT in LISTS[case][1])
         assert "Next" not in item.text and "\n\n\n" not in item.text
         assert len(resolve(result.page.nodes, item.nodes)) == len(item.nodes) > 0
+
+
+def test_a_folded_answer_goes_with_its_question(items):
+    assert [item.text for item in items["folded"]] == [f"{name}\n\n{ABOUT}" for name in NAMES]
 
 
 def test_an_article_has_none_and_a_card_alone_is_one(items):
