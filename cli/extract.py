@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _FORMATS = ("text", "markdown", "chunks")
 _NOT_TAKEN = ("roles", "min_importance", "method", "granularity", "workers", "per_host")
-_NOT_TAKEN += ("scale", "max_height", "viewport")
+_NOT_TAKEN += ("scale", "ocr", "max_height", "viewport")
 
 
 @takes(Exporting, Segmenting, Running, Capturing, without=_NOT_TAKEN)

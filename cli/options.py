@@ -41,6 +41,7 @@ class Segmenting:
     granularity: Annotated[float, Option(help="From 0, a few coarse blocks, to 1, single paragraphs.")] = 0.5
     weights: Annotated[Path | None, Option(help="A weights folder made by `pagecut train`.")]
     device: Annotated[str, Option(help="Where the network runs: cpu, cuda, cuda:N or auto.")] = "cpu"
+    ocr: Annotated[bool, Option("--ocr", help="Read the text of every block of a bare screenshot.")] = False
 
 
 class Running:

@@ -139,4 +139,4 @@ def _select(segmentation: Segmentation, format: str, filter: Filter) -> Selectio
     selection = filter.select(segmentation, FORMATS[format].importance)
     if FORMATS[format].needs_nodes:
         selection.page.require_nodes(f"the {format} format")
-    return selection
+    return selection.worded() if FORMATS[format].needs_text else selection

@@ -10,7 +10,6 @@ import numpy as np
 from ..data.boxes import sizes
 from ..data.content.reader import meaning_of, readable
 from ..data.content.records import SPONSORED
-from ..data.locators import resolve
 from ..data.nodes import HEADING_TAGS, Nodes
 from .selection import Selection
 
@@ -35,7 +34,7 @@ class Listing:
         self.nodes = nodes = selection.nodes
         self._survey = meaning_of(nodes).survey
         found = [
-            (entry, resolve(nodes, item.nodes)) for entry in selection.entries for item in entry.block.items
+            (entry, selection.rows(entry, item)) for entry in selection.entries for item in entry.block.items
         ]
         units = [sorted(rows) for _, rows in found if rows]
         self._taken = self._survey.within(self._survey.mask([row for rows in units for row in rows]))

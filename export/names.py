@@ -11,6 +11,7 @@ class Format(NamedTuple):
 
     suffix: str | None  # of the file that `render` fills; None where the format is several files
     needs_nodes: bool = False
+    needs_text: bool = False  # which a bare screenshot gets by OCR
     importance: int | None = None  # the least that it holds unless other blocks are chosen
     others: tuple[str, ...] = ()  # the patterns of what `files` gives: see `files_like`
     needs_page: bool = True  # False if a stored result is enough
@@ -27,14 +28,14 @@ FORMATS = {
     "json": Format(".json", needs_page=False),
     "overlay": Format(".overlay.png"),
     "html": Format(".viewer.html", others=("images/{}.thumbnail.jpg",), lists_failures=True),
-    "text": Format(".txt", needs_nodes=True, importance=3),
-    "markdown": Format(".md", needs_nodes=True, importance=3),
-    "reader": Format(".reader.html", needs_nodes=True, importance=2),
-    "outline": Format(".outline.json", needs_nodes=True),
-    "summary": Format(".summary.txt", needs_nodes=True),
-    "chunks": Format(".chunks.jsonl", needs_nodes=True),
-    "records": Format(".records.jsonl", needs_nodes=True, importance=3),
-    "records-csv": Format(".records.csv", needs_nodes=True, importance=3),
+    "text": Format(".txt", needs_text=True, importance=3),
+    "markdown": Format(".md", needs_text=True, importance=3),
+    "reader": Format(".reader.html", needs_text=True, importance=2),
+    "outline": Format(".outline.json", needs_text=True),
+    "summary": Format(".summary.txt", needs_text=True),
+    "chunks": Format(".chunks.jsonl", needs_text=True),
+    "records": Format(".records.jsonl", needs_text=True, importance=3),
+    "records-csv": Format(".records.csv", needs_text=True, importance=3),
     "crops": Format(None, others=("{}.crops/[0-9][0-9][0-9]*-*.png",)),
     "coco": Format(None, others=(SCREENSHOT,)),
     "webis": Format(".webis.json", needs_page=False),

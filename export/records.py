@@ -24,6 +24,6 @@ def records_of(selection: Selection) -> list[dict[str, Any]]:
         record = fields_of(nodes, rows, places)
         record["sponsored"] |= rows[0] in listing.sponsored
         record["box"] = whole_pixels(union(nodes.extent[rows])) if nodes.shown[rows].any() else None
-        record["nodes"] = [locate(nodes, row).model_dump() for row in rows]
+        record["nodes"] = [locate(nodes, row).model_dump() for row in rows if nodes.xpath[row]]
         records.append(record)
     return records

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from ..data.content.ocr.transcript import Transcript, with_text
 from ..data.content.parts import Part
 from ..data.content.reader import read
 from ..data.errors import PagecutError
 from ..data.locators import resolve
 from ..data.nodes import Nodes
 from ..data.page import Page
-from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region, Segmentation
+from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Item, Region, Segmentation
 
 CHUNK_SIZE = 2000  # characters
 _LEAST_CHUNK_SIZE = 20
@@ -99,10 +100,30 @@ class Selection:
 
     @property
     def nodes(self) -> Nodes:
-        return self.page.require_nodes("this format")
+        """The page's DOM, or else what OCR makes of the chosen blocks."""
+        return self._transcript.nodes if self.page.nodes is None else self.page.nodes
 
-    def rows(self, entry: Entry) -> list[int]:
-        return resolve(self.nodes, entry.block.nodes)
+    @cached_property
+    def _transcript(self) -> Transcript:
+        # A title heads what follows it, even where it was not chosen.
+        blocks = [
+            block
+            for _, region, block in self.every_entry
+            if block.role == "title" or self.filter.keeps(region, block)
+        ]
+        return Transcript(self.page, self.whole, blocks)
+
+    def worded(self) -> "Selection":
+        """The same choice, in which the blocks of a bare screenshot have their text too."""
+        if self.page.nodes is not None:
+            return self
+        return Selection(with_text(self.whole, self._transcript), self.filter)
+
+    def rows(self, entry: Entry, item: Item | None = None) -> list[int]:
+        """The subtrees of a block in `nodes`, or those of one of its items."""
+        if self.page.nodes is None:
+            return self._transcript.rows(entry.block, item)
+        return resolve(self.nodes, (item or entry.block).nodes)
 
     def content(self, entry: Entry) -> list[Part]:
         return read(self.nodes, self.rows(entry))

@@ -103,7 +103,7 @@ def _digests(selection: Selection) -> list[_Digest]:
             section, room = _OVERLAY, _EXCERPTS[2]
         elif (block.importance or 0) == highest:
             section, room = _MAIN, len(text) if is_short else _EXCERPTS[3]
-            if len(text) > room and block.nodes:
+            if len(text) > room:
                 parts = selection.content(entry)
                 headings = [part.text for part in parts if isinstance(part, Paragraph) and part.level]
         digests.append(_Digest(entry, section, text, headings, room))

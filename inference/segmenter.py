@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, Unpack
 
 from ..data.capture.options import CaptureKeywords, CaptureOptions
+from ..data.content.ocr import require_ocr
+from ..data.content.ocr.transcript import Transcript, with_text
 from ..data.errors import PagecutError, split_keywords
 from ..data.files import digest
 from ..data.inputs import Input, Loader, Source, load_async
@@ -28,6 +30,7 @@ class SegmenterKeywords(CaptureKeywords, total=False):
     granularity: float
     weights: str | Path | None
     device: str
+    ocr: bool
     warm: bool
 
 
@@ -35,6 +38,7 @@ class Segmenter:
     """Segments page after page, keeping the browser and the model warm. Threads and tasks may share one.
 
     `granularity` runs from 0 (a few coarse blocks) to 1 (single cards and paragraphs).
+    With `ocr`, the blocks of a bare screenshot get their text, which needs `pagecut[ocr]`.
     With `warm`, the browser starts while the weights load, and not when the first page needs it.
     Other keywords are the fields of `CaptureOptions`, such as `width` and `offline`.
     """
@@ -46,13 +50,16 @@ class Segmenter:
         weights: str | Path | None = None,
         device: str = "cpu",
         *,
+        ocr: bool = False,
         warm: bool = False,
         **capture: Unpack[CaptureKeywords],
     ) -> None:
         split_keywords(capture, SegmenterKeywords)
         if not 0 <= granularity <= 1:
             raise PagecutError(f"granularity must be from 0 to 1, not {granularity}")
-        self.granularity = float(granularity)
+        if ocr:
+            require_ocr()
+        self.granularity, self.ocr = float(granularity), ocr
         self._name, self._weights, self._device = method, weights, device
         self.loader = Loader(CaptureOptions(**capture))
         try:
@@ -66,7 +73,11 @@ class Segmenter:
 
     def segment(self, source: Source) -> Segmentation:
         """Segment a URL, a saved page, a capture folder, a screenshot or an open Playwright page."""
-        return self.method(self.loader.load(source), self.granularity)
+        page = self.loader.load(source)
+        result = self.method(page, self.granularity)
+        if self.ocr and page.nodes is None:
+            return with_text(result, Transcript(page, result, result.blocks))
+        return result
 
     async def segment_async(self, source: "Source | async_api.Page") -> Segmentation:
         """The same without blocking the event loop. It also takes a page of Playwright's async API."""
@@ -84,7 +95,7 @@ class Segmenter:
     @property
     def method_fingerprint(self) -> str:
         """A digest of all that decides the blocks of a captured page."""
-        parts: list[str | bytes] = [__version__, self._name, str(self.granularity)]
+        parts: list[str | bytes] = [__version__, self._name, str(self.granularity), *["ocr"] * self.ocr]
         if self._name == "network":
             from ..model.runtime import DENSE_FILE, HEAD_FILE, gpu_of, weights_folder
 

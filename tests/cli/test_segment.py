@@ -50,7 +50,7 @@ def test_one_page_goes_to_standard_output(segment, tmp_path):
         ("a.png broken.png", "2 pages need a folder"),
         ("a.png -f json,overlay", "name a folder with -o"),
         ("a.png -f pdf", "no format is called 'pdf'"),
-        ("a.png -f text", "bare screenshot"),
+        ("a.png -f annotated-html", "bare screenshot"),
         ("a.png --roles menu", "no role is called 'menu'"),
         ("a.png --method magic", "no method is called 'magic'"),
         ("a.png --granularity nan", "granularity must be from 0 to 1"),
