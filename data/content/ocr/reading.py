@@ -54,17 +54,20 @@ def _read(page: Page, pool: ThreadPoolExecutor, box: Box) -> list[Line]:
     lines = []
     for strip, words in zip(strips, pool.map(partial(_words, pixels, known), strips), strict=True):
         left, top, right, bottom = strip.box
-        if _is_text(words):
+        ems = (right - left) / (bottom - top)
+        if _is_text(words, ems):
             line = measured(words.text, pixels[top:bottom, left:right], strip.ground, x + left, y + top)
             lines.append(line.bulleted() if strip.bulleted else line)
-        elif right - left > 8 * (bottom - top):
+        elif ems > 8:
             lines.append(Line(UNREAD, (x + left, y + top, x + right, y + bottom)))
     return lines
 
 
-def _is_text(words: Words) -> bool:
-    """An icon passes for a sign or a Chinese character."""
+def _is_text(words: Words, ems: float) -> bool:
+    """An icon passes for a sign or a Chinese character, and an unknown script leaves a few stray letters."""
     text, confidence = words
+    if ems > 8 and len(text) < ems / 2 and not re.search(r"[^\W_]{4}", text):
+        return False
     if len(text) == 1 and not text.isascii():
         return bool(WIDE.match(text)) and confidence > 0.99
     return confidence >= (_DOUBTFUL if len(text) < 3 else _ILLEGIBLE)

@@ -20,7 +20,7 @@ from .layout import Element, arrange
 from .line import UNREAD, Line
 
 _LISTINGS = ("cards", "comments")  # roles whose items are read one by one
-_UNREADABLE = "OCR could not read much of the text; it knows Latin, Greek, Chinese and Japanese script"
+_UNREADABLE = "OCR could not read much of the text; it knows Latin, Chinese and Japanese script"
 _SAME_SIZE = 1.13  # a pixel more or less of ink is within this
 
 
