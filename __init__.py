@@ -8,6 +8,10 @@ from .data.version import __version__ as __version__
 if TYPE_CHECKING:
     from .batch.exports import export_results as export_results
     from .batch.segment import segment_batch as segment_batch
+    from .compare.changes import Diff as Diff
+    from .compare.diffing import diff as diff
+    from .compare.search import Lookalikes as Lookalikes
+    from .compare.search import similar as similar
     from .data.datasets.webis import to_webis as to_webis
     from .data.errors import PagecutError as PagecutError
     from .data.page import Page as Page
@@ -36,11 +40,13 @@ if TYPE_CHECKING:
 # Names load on first use, so that `pagecut --help` does not pay for numpy or a browser.
 _HOMES = {
     "Block": ".data.segmentation",
+    "Diff": ".compare.changes",
     "Elements": ".evaluation.elements",
     "Evaluation": ".evaluation.run",
     "Exporter": ".export.formats",
     "Extraction": ".extraction.result",
     "Extractor": ".extraction.extractor",
+    "Lookalikes": ".compare.search",
     "Page": ".data.page",
     "PagecutError": ".data.errors",
     "Region": ".data.segmentation",
@@ -49,6 +55,7 @@ _HOMES = {
     "Segmentation": ".data.segmentation",
     "Segmenter": ".inference.segmenter",
     "agreement": ".evaluation.agreement",
+    "diff": ".compare.diffing",
     "evaluate": ".evaluation.run",
     "export_results": ".batch.exports",
     "extract": ".extraction.extractor",
@@ -60,6 +67,7 @@ _HOMES = {
     "segment": ".inference.segmenter",
     "segment_async": ".inference.segmenter",
     "segment_batch": ".batch.segment",
+    "similar": ".compare.search",
     "to_webis": ".data.datasets.webis",
 }
 
