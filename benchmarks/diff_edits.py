@@ -77,9 +77,7 @@ def is_right(old: Segmentation, new: Segmentation, kind: str, places: list[np.nd
     ]
     if kind in _OTHER:
         points = [
-            (np.tile(centres(np.array(box)), 2) + _SLACK / 8, boxes)
-            for both in sides
-            for box, boxes in both
+            (np.tile(centres(np.array(box)), 2) + _SLACK / 8, boxes) for both in sides for box, boxes in both
         ]
         inside = any(areas(intersection(boxes, point)).any() for point, boxes in points)
         return not inside and all(change.importance != 3 for change in changes)

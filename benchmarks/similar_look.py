@@ -82,9 +82,7 @@ def report(results: list[Lookalikes], threshold: float) -> np.ndarray:
     first = own > [scores.max() for scores in strangers]
     print(f"{len(results)} copies, {sum(not found.matches for found in results)} with too little to tell")
     print(f"original first: {first.mean():.1%}; best score of a stranger: {max(map(max, strangers)):.2f}")
-    print(
-        "| threshold | originals alike | false pairs | queries with a false match |\n|---|---|---|---|"
-    )
+    print("| threshold | originals alike | false pairs | queries with a false match |\n|---|---|---|---|")
     for level in threshold + np.array([-0.2, -0.1, 0, 0.1, 0.2]):
         false = np.array([(scores >= level).sum() for scores in strangers])
         print(f"| {level:.2f} | {(own >= level).mean():.1%} | {false.sum()} | {(false > 0).mean():.1%} |")
