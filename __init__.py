@@ -6,16 +6,23 @@ from typing import TYPE_CHECKING, Any
 from .data.version import __version__ as __version__
 
 if TYPE_CHECKING:
+    from . import vips as vips
+    from . import webis as webis
     from .batch.exports import export_results as export_results
+    from .batch.manifest import Record as Record
     from .batch.segment import segment_batch as segment_batch
     from .compare.changes import Diff as Diff
     from .compare.diffing import diff as diff
     from .compare.search import Lookalikes as Lookalikes
     from .compare.search import similar as similar
+    from .data.content.metadata import Metadata as Metadata
     from .data.datasets.webis import to_webis as to_webis
     from .data.errors import PagecutError as PagecutError
     from .data.page import Page as Page
     from .data.segmentation import Block as Block
+    from .data.segmentation import Control as Control
+    from .data.segmentation import Item as Item
+    from .data.segmentation import Locator as Locator
     from .data.segmentation import Region as Region
     from .data.segmentation import Segmentation as Segmentation
     from .evaluation.agreement import agreement as agreement
@@ -40,15 +47,20 @@ if TYPE_CHECKING:
 # Names load on first use, so that `pagecut --help` does not pay for numpy or a browser.
 _HOMES = {
     "Block": ".data.segmentation",
+    "Control": ".data.segmentation",
     "Diff": ".compare.changes",
     "Elements": ".evaluation.elements",
     "Evaluation": ".evaluation.run",
     "Exporter": ".export.formats",
     "Extraction": ".extraction.result",
     "Extractor": ".extraction.extractor",
+    "Item": ".data.segmentation",
+    "Locator": ".data.segmentation",
     "Lookalikes": ".compare.search",
+    "Metadata": ".data.content.metadata",
     "Page": ".data.page",
     "PagecutError": ".data.errors",
+    "Record": ".batch.manifest",
     "Region": ".data.segmentation",
     "Rules": ".extraction.store",
     "Scorer": ".evaluation.scores",
@@ -70,13 +82,16 @@ _HOMES = {
     "similar": ".compare.search",
     "to_webis": ".data.datasets.webis",
 }
+_MODULES = ("vips", "webis")
 
 
 def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f".{name}", __name__)
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(_HOMES[name], __name__), name)
 
 
 def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    return ["__version__", *_HOMES, *_MODULES]
