@@ -16,14 +16,15 @@ from pagecut import Page
 from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.export.formats import Exporter
 from pagecut.export.names import FORMAT_NAMES
+from pagecut.inference.insides import fill_blocks
 
 
 def main() -> None:
     times: dict[str, list[float]] = {format: [] for format in FORMAT_NAMES}
     with tempfile.TemporaryDirectory() as output:
         for folder in labelled_folders(Path(sys.argv[1])):
-            segmentation = Labels.load(folder).on(Page.load(folder))
-            page = segmentation.page
+            page = Page.load(folder)
+            segmentation = fill_blocks(page, Labels.load(folder).on(page))
             for format, taken in times.items():
                 page.nodes = replace(page.nodes)  # or what an earlier format has worked out would be free
                 start = time.process_time()
