@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..data.content import ocr
 from ..data.inputs import Source
 from ..evaluation.shingles import shingles
 from ..export.formats import render
@@ -26,14 +27,13 @@ class Wording:
     def __init__(self, segmenter: Segmenter) -> None:
         self._segmenter = segmenter
         options = segmenter.loader.options
-        self.settings = repr(
-            (_VERSION, segmenter.method_fingerprint, options.width, options.max_height, options.script)
-        )
+        capture = options.width, options.max_height, options.viewport, options.script
+        self.settings = repr((_VERSION, segmenter.method_fingerprint, ocr.installed(), capture))
 
     def fingerprints(self, source: Source, query: bool) -> list[Fingerprint]:
         result = self._segmenter.segment(source)
-        if result.page and result.page.nodes is None and not any(block.text for block in result.blocks):
-            raise TooLittle("no text was read from this screenshot")
+        if result.page and result.page.nodes is None and not ocr.installed():
+            raise TooLittle("the text of a screenshot is read only with pagecut[ocr]")
         return [fingerprint_of(str(render(result, "text")))]
 
     def estimate(self, query: Fingerprint, sketches: np.ndarray) -> np.ndarray:
