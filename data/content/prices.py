@@ -12,6 +12,7 @@ _SIGNS = """EUR € Euro|GBP £|USD $ US$|CAD C$ CA$ CDN$|AUD A$ AU$|NZD NZ$|HKD
     |TRY ₺ TL|ILS ₪|VND ₫ đ|THB ฿|PHP ₱|NGN ₦|CHF Fr.|RON lei|IDR Rp|MYR RM|BGN лв."""
 _CURRENCIES: dict[str, str | None] = {code: code for code in _CODES.split()} | {"kr.": None, "kr": None}
 _CURRENCIES |= {sign: line.split()[0] for line in _SIGNS.split("|") for sign in line.split()[1:]}
+_CURRENCIES |= {f"{code}$": code for code in _CODES.split() if code.endswith("D")}
 # Signs that several countries share, by the country or the language of the page.
 _LOCAL = {
     "$": {"ca": "CAD", "au": "AUD", "nz": "NZD", "mx": "MXN", "sg": "SGD", "hk": "HKD", "tw": "TWD"}
@@ -29,7 +30,10 @@ _SIGN = "|".join(
 )
 _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _WHOLE = r"\d{1,3}(?:(?:,\d\d){1,3},\d{3}|(?:[.,'’]\d{3}){1,4}|(?: \d{3}){1,3})(?!\d)|\d{1,12}"
-_CENTS = rf"\t?[.,]\t?\d\d(?!\d)|[.,]\d{{1,3}}|[.,]?[{_RAISED}]{{2}}|[.,:][-–—]{{1,2}}(?!\d)"
+_CENTS = (
+    rf"\t?[.,]\t?\d\d(?!\d)|[.,]\d{{1,3}}|[.,]?[{_RAISED}]{{2}}|\^\([.,]\d\d\)"
+    r"|[.,:][-–—]{1,2}(?!\d)"
+)
 _NUMBER = rf"(?:{_WHOLE})(?:{_CENTS})?"
 # A tab stands between two nodes of a line. A sign between two numbers goes with the one that it fits.
 _SUM = re.compile(
@@ -58,7 +62,8 @@ _FEE_BEFORE = re.compile(
     re.I,
 )
 _FEE_AFTER = re.compile(
-    rf" ?(off\b|discount|coupon|rabatt|gespart|sparen|pfand|deposit|cash ?back|[mb]illion|mio\b|bn\b|以上"
+    rf" ?(off\b|discount|coupon|rabatt|gespart|sparen|pfand|deposit|cash ?back"
+    r"|(m|b|tr)illion|mio\b|bn\b|lakh|crore|以上"
     rf"|(for |de |di )?({_DELIVERY})\w*(?<!frei)\b(?!\W*(free|gratu?i|offert|incl|in \d)))|[kmb]\b",
     re.I,
 )
@@ -69,6 +74,7 @@ _FORMER = re.compile(
 )
 _RATE_BEFORE = re.compile(r"(=|\(|\bor( \d+ ?x)?|\d ?x|\b(payments|instal+ments) of|grundpreis:?)\s*$", re.I)
 _RATE_AFTER = re.compile(r"[\s*]*(/|(per|pro|par|je|a month|monthly|mtl)\b)", re.I)
+_SENTENCE = re.compile(r"([^\W\d]+ ){3}\0( [^\W\d]+){3}")  # around the place of a sum
 _CLAUSE = re.compile(r"[\n|·•]")
 _CONTEXT = 60  # characters each way
 
@@ -112,7 +118,7 @@ def sums(text: str, places: list[str]) -> Iterator[Sum]:
 def amount_of(number: str) -> float:
     """A mark before exactly three digits parts thousands, unless another mark or a zero stands before it."""
     number = re.sub(rf"[.,]?([{_RAISED}]{{2}})", r".\1", number)
-    number = re.sub(r"[\s'’]|[.,:][-–—]+$", "", number).translate(str.maketrans(_RAISED, "0123456789"))
+    number = re.sub(r"[\s'’^()]|[.,:][-–—]+$", "", number).translate(str.maketrans(_RAISED, "0123456789"))
     *groups, last = re.split(r"[.,]", number)
     if groups and (len(last) != 3 or groups == ["0"] or ("." in number and "," in number)):
         return float(f"{''.join(groups)}.{last}")
@@ -129,4 +135,6 @@ def _sense(before: str, after: str) -> Sense:
         return "other"
     if _FORMER.search(before):
         return "former"
-    return "rate" if _RATE_BEFORE.search(before) or _RATE_AFTER.match(after) else "price"
+    if _RATE_BEFORE.search(before) or _RATE_AFTER.match(after):
+        return "rate"
+    return "other" if _SENTENCE.search(f"{before}\0{after}") else "price"

@@ -159,9 +159,12 @@ def _prices(
     for found in sums(text, places):
         digit = next(at for at in range(found.start, found.stop) if text[at].isdigit())
         span = spans[bisect_right(ends, digit)]
-        if found.sense != "other" and len(span.text) <= _PROSE:
-            in_title = title is not None and span.row == title.row
-            rank = (in_title, found.sense == "rate", -nodes.font_size.item(span.row), found.start)
+        # "Gift card $50" is a name, unless the item says nothing else.
+        in_title = (
+            title is not None and span.row == title.row and (title.level or title.href) and len(lines) > 1
+        )
+        if found.sense != "other" and len(span.text) <= _PROSE and not in_title:
+            rank = (found.sense == "rate", -nodes.font_size.item(span.row), found.start)
             ranked[span.struck or found.sense == "former"].append((rank, found))
     # A "regular price" that nothing undercuts is the price.
     if not ranked[0] and ranked[1] and not any(span.struck for span in spans):

@@ -40,7 +40,7 @@ PRODUCTS = [
         "a",
         "href=/mug",
     ),
-    product(linked("Nails"), "", "Pack of 200<br>Free delivery over £40"),
+    product("<a href=/nails>Nails and a $5 voucher</a>", "", "Pack of 200<br>Free delivery over £40"),
     product(linked("Oil"), '<img src="/blank.gif" srcset="/oil.jpg 2x">', "(9,98 €/l) 4,99 €<p>Sponsored"),
     product(
         "Pan", '<a class=over href="/pan"></a><div class=photo data-bg="/pan.jpg"></div>', "Was $30 Now $20"
@@ -83,7 +83,7 @@ def test_each_field_comes_from_its_own_item(shop):
         ("Kettle", "kettle", "kettle.jpg", 1299, 1499, False),
         ("Lamp", "lamp", "lamp.jpg", 1299, 1400, False),
         ("Mug", "mug", "mug.jpg", 4.5, None, False),
-        ("Nails", "nails", None, None, None, False),
+        ("Nails and a $5 voucher", "nails", None, None, None, False),
         ("Oil", "oil", "oil.jpg", 4.99, None, True),
         ("Pan", "pan", "pan.jpg", 20, 30, False),
         ('=1+1;@SUM(A1) "Quilt"', None, "quilt.jpg", 7, None, False),

@@ -42,6 +42,10 @@ def each(template):
 
 
 PAGER = "<div><a href=/1>1</a> <a href=/2>2</a> <a href=/2>Next</a></div>"
+BANNER = "<div style='grid-column: 1 / -1; font-size: 24px'>Next day delivery</div>"
+SET_APART = (
+    f"<aside class=card style='color: #a00'><b><h3>Birch</h3></b><div><p>It {ABOUT}<p>Ad</div></aside>"
+)
 # The role and the HTML of blocks whose items are NAMES, in that order.
 LISTS = {
     "grid": ("cards", f"<h2>Trees</h2><div class=grid>{cards(NAMES)}</div>"),
@@ -60,6 +64,17 @@ LISTS = {
         f"<div><h2>Trees</h2></div>{each('<div>' + run('{name}') + '</div>')}{PAGER}",
     ),
     "runs": ("cards", f"<h2>Trees</h2>{''.join(map(run, NAMES))}{PAGER}"),
+    "runs between rules": ("cards", "<hr>".join(map(run, NAMES))),
+    "runs that lack pictures": (
+        "cards",
+        "".join("<i></i>" * (one not in "Alder Elm") + run(one) for one in NAMES),
+    ),
+    "runs that lack dates": (
+        "cards",
+        "".join(run(one).replace("3 May", "3 May" * (one < "E")) for one in NAMES),
+    ),
+    "a banner among them": ("cards", f"<div class=grid>{cards(NAMES[:3])}{BANNER}{cards(NAMES[3:])}</div>"),
+    "one set apart": ("cards", f"<div class=grid>{cards(NAMES[:1])}{SET_APART}{cards(NAMES[2:])}</div>"),
     "runs of lines": ("cards", each("<a href=/{name}>{name}</a><br>It {about}<br><br>")),
     "terms": ("cards", f"<dl>{each('<dt><b>{name}</b><dd>It {about}')}</dl>"),
     "pairs of rows": (
@@ -104,6 +119,11 @@ def test_items_come_whole_and_row_by_row(result, items, case):
         assert item.text.count(ABOUT) == (ABOUT in LISTS[case][1])
         assert "Next" not in item.text and "\n\n\n" not in item.text
         assert len(resolve(result.page.nodes, item.nodes)) == len(item.nodes) > 0
+
+
+def test_a_picture_goes_with_the_run_that_it_opens(items):
+    heights = [item.box[3] - item.box[1] for item in items["runs that lack pictures"]]
+    assert [height > min(heights) + 80 for height in heights] == [False, True, True, True, False, True]
 
 
 def test_a_folded_answer_goes_with_its_question(items):
