@@ -4,6 +4,7 @@
 
 The labels only count a block's items. So a division is right if it has that many, and leaves out little more
 than the fullest one that has. One small network scores each division, under a softmax over those of a block.
+Another tells lists from articles, banners and forms, by the best division of each.
 """
 
 import argparse
@@ -17,24 +18,28 @@ from rich.progress import track
 from scipy.optimize import minimize
 
 from pagecut import Page
-from pagecut.data.datasets.labels import labelled_folders
+from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.data.locators import resolve
-from pagecut.inference.items.finder import ink_of
-from pagecut.inference.items.look import divide_picture
-from pagecut.inference.items.ranking import WEIGHTS_FILE, Measures
+from pagecut.inference.items.finder import glance_at, ink_of
+from pagecut.inference.items.look import divide_picture, may_hold_cards
+from pagecut.inference.items.ranking import WEIGHTS_FILE, Measures, list_or_not, score
 from pagecut.inference.items.structure import Repeats
 
 HIDDEN, DECAY, STEPS = 6, 3.0, 150  # chosen by cross-validation on the varied train pages
-Example = tuple[Measures, int]  # a block's divisions and its true count
+Example = tuple[Measures, int]  # a block's divisions and its true count, 0 if it is no list
+Choice = tuple[Measures, np.ndarray]  # things to choose from, and which of them are right
+NO_LISTS = ("text", "hero", "form", "notice", "title")
 
 
-def examples_of(folder: Path) -> Iterator[tuple[str, Example]]:
+def examples_of(folder: Path, with_others: bool) -> Iterator[tuple[str, Example]]:
     page = Page.load(folder)
     repeats = Repeats(page.require_nodes("fitting"), page.scale)
-    for block, count in counted_blocks(folder, page):
+    others = [(block, 0) for block in Labels.load(folder).on(page).blocks if block.role in NO_LISTS]
+    for block, count in counted_blocks(folder, page) + others * with_others:
         if measures := repeats.divide(resolve(repeats.nodes, block.nodes))[1]:
             yield "structure", (measures, count)
-        if ink := ink_of(page, block.box):
+        box = block.box if count else glance_at(page, block.box)
+        if box and (ink := ink_of(page, box)) and (count or may_hold_cards(ink)):
             yield "look", (divide_picture(ink)[1], count)
 
 
@@ -46,8 +51,8 @@ def right_divisions(measures: Measures, count: int) -> np.ndarray:
     return fits & (lost <= min(lost[fits].min(initial=1) + 0.03, 0.5))
 
 
-def fit(examples: list[Example], hidden: int = HIDDEN, decay: float = DECAY) -> dict[str, object]:
-    solvable = [(one[0], right) for one in examples if (right := right_divisions(*one)).any()]
+def fit(choices: list[Choice], hidden: int = HIDDEN, decay: float = DECAY) -> dict[str, object]:
+    solvable = [(measures, right) for measures, right in choices if right.any()]
     names = list(solvable[0][0])
     x = np.concatenate([np.stack([own[name] for name in names], 1) for own, _ in solvable]).astype(np.float32)
     right = np.concatenate([right for _, right in solvable])
@@ -85,14 +90,32 @@ def write(weights: dict[str, dict[str, object]]) -> None:
     WEIGHTS_FILE.write_text(json.dumps(weights).replace("], ", "],\n  ").replace("}, ", "},\n ") + "\n")
 
 
+def list_choices(examples: list[Example], source: str) -> list[Choice]:
+    return [
+        (list_or_not(measures, score(measures, source)), np.array([count > 0, count == 0]))
+        for measures, count in examples
+        if count != 1 and len(measures["units"]) > 1
+    ]
+
+
+def fit_all(examples: dict[str, list[Example]]) -> None:
+    weights = {
+        source: fit([(one[0], right_divisions(*one)) for one in own if one[1]])
+        for source, own in examples.items()
+    }
+    write(weights)  # `score` reads these
+    write(weights | {f"list by {source}": fit(list_choices(own, source)) for source, own in examples.items()})
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("captures", type=Path)
     examples: dict[str, list[Example]] = {"structure": [], "look": []}
-    for folder in track(labelled_folders(parser.parse_args().captures), "Dividing", transient=True):
-        for source, example in examples_of(folder):
+    folders = labelled_folders(parser.parse_args().captures)
+    for index, folder in enumerate(track(folders, "Dividing", transient=True)):
+        for source, example in examples_of(folder, with_others=index % 3 == 0):  # about as many as lists
             examples[source].append(example)
-    write({source: fit(own) for source, own in examples.items()})
+    fit_all(examples)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 from .records import records_of
 from .selection import Selection
 
-_COLUMNS = ("title", "price", "old_price", "currency", "url", "image", "sponsored", "text", "box", "nodes")
+_COLUMNS = ["title", "price", "old_price", "currency", "url", "image", "sponsored", "text", "box", "nodes"]
 _FORMULA = "[-=+@－＝＋＠]"
 
 

@@ -1,5 +1,7 @@
 """From a block to its items."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
@@ -12,41 +14,31 @@ from ...data.nodes import Nodes
 from ...data.page import Page
 from ...data.segmentation import Block, Box, Item
 from .ink import Ink
-from .look import divide_picture, entries
-from .ranking import Measures, is_evident, score
+from .look import divide_picture, entries, may_hold_cards
+from .ranking import list_odds, score
 from .structure import Repeats
 
 _CARDS = ("cards", "comments")  # these always have items, if only one
-_LISTS = ("links", "table")  # these have items if anything repeats
-_MAYBE = ("text", "hero", "media", "advertisement", None)  # these have items only if that is evident
+_LISTS = ("links", "navigation", "table")  # these have items if anything repeats
+_NEVER = ("logo", "search")  # the other roles may be wrong, so a block's own evidence decides
 _TWIN_BONUS = 3  # to the score of a whole block that looks like its sibling, as one card of many does
+_LEAST_ODDS = {"structure": 0, "look": 0.5}  # for a list in a block whose role does not say so
+_SMALLEST = 240, 90  # CSS pixels; a smaller block of a screenshot is not searched against its role
+_GLANCE = 600  # CSS pixels from the top of such a block, which tell whether it is a list
 
 
 def find_items(page: Page, blocks: list[Block]) -> list[list[Item]]:
     """The items of each block, row by row."""
-    wanted = [block.role in (*_CARDS, *_LISTS, *_MAYBE) for block in blocks]
     if page.nodes is None:
-        return [_by_look(page, block) if want else [] for block, want in zip(blocks, wanted, strict=True)]
-    if not any(wanted):
-        return [[] for _ in blocks]
+        return [[] if block.role in _NEVER else _by_look(page, block) for block in blocks]
     nodes, repeats = page.nodes, Repeats(page.nodes, page.scale)
     found = []
-    for block, want in zip(blocks, wanted, strict=True):
-        roots = sorted(resolve(nodes, block.nodes))
-        units = _by_structure(repeats, roots, block.role) if want and roots else []
+    for block in blocks:
+        roots = [] if block.role in _NEVER else sorted(resolve(nodes, block.nodes))
+        units = _by_structure(repeats, roots, block.role) if roots else []
         rtl = bool(units) and bool(nodes.rtl[units[0][0]])
         found.append(_row_by_row([_item(nodes, rows) for rows in units], rtl))
     return found
-
-
-def _choose(measures: Measures, source: str, role: str | None, twin: bool = False) -> int | None:
-    """The best division for a block of `role`; 0 leaves it whole."""
-    scores = score(measures, source)
-    scores[0] += _TWIN_BONUS * twin if role in _CARDS else -np.inf if role in _LISTS else 0
-    best = int(scores.argmax())
-    if role in _CARDS:
-        return best
-    return best if best and (role in _LISTS or is_evident(measures)[best]) else None
 
 
 def _by_structure(repeats: Repeats, roots: list[int], role: str | None) -> list[list[int]]:
@@ -54,15 +46,15 @@ def _by_structure(repeats: Repeats, roots: list[int], role: str | None) -> list[
     units = repeats.table_rows(roots) if role == "table" else []
     if not units:
         divisions, measures = repeats.divide(roots)
-        if not divisions or (best := _choose(measures, "structure", role, repeats.has_twin(roots))) is None:
+        if len(divisions) < 2:
+            return [roots] if divisions and role in _CARDS else []
+        scores = score(measures, "structure")
+        if role in _CARDS:
+            if scores[0] + _TWIN_BONUS * repeats.has_twin(roots) >= scores.max():
+                return [roots]
+        elif role not in _LISTS and list_odds(measures, scores, "structure") < _LEAST_ODDS["structure"]:
             return []
-        if best == 0:
-            return [roots]
-        # The sections and paragraphs of an article repeat too, but they do not each lead somewhere.
-        leads = measures["linked"][best] > 0.8 and measures["kinds once in each"][best] > 1
-        if role in _MAYBE and not (leads or measures["side by side"][best] > 0.4):
-            return []
-        units = repeats.completed(divisions[best], roots)
+        units = repeats.completed(divisions[1 + scores[1:].argmax()], roots)
     return [siblings_between(repeats.nodes, *unit) for unit in units if not repeats.is_header(unit[0])]
 
 
@@ -85,15 +77,39 @@ def ink_of(page: Page, box: Box) -> Ink | None:
     return ink if len(ink.marks.box) else None
 
 
+def glance_at(page: Page, box: Box) -> Box | None:
+    """The part of a block that tells whether it is a list; None if the block is too small for one."""
+    left, top, right, bottom = box
+    if right - left < _SMALLEST[0] * page.scale or bottom - top < _SMALLEST[1] * page.scale:
+        return None
+    return left, top, right, min(bottom, top + round(_GLANCE * page.scale))
+
+
+def _boxes_by_look(page: Page, block: Block) -> np.ndarray:
+    """In CSS pixels from the block's corner."""
+
+    @cache
+    def ink(box: Box) -> Ink | None:
+        return ink_of(page, box)
+
+    @cache
+    def best(seen: Ink) -> tuple[np.ndarray, bool]:
+        divisions, measures = divide_picture(seen)
+        scores = score(measures, "look")
+        is_list = list_odds(measures, scores, "look") >= _LEAST_ODDS["look"]
+        return divisions.box[divisions.owner == scores.argmax()], is_list
+
+    carded = block.role in _CARDS
+    if block.role not in (*_CARDS, "table") and (part := glance_at(page, block.box)) and (seen := ink(part)):
+        carded = may_hold_cards(seen) and best(seen)[1]
+    if not (carded or block.role in _LISTS) or not (whole := ink(block.box)):
+        return np.zeros((0, 4))
+    return best(whole)[0] if carded else entries(whole, in_columns=block.role != "table")
+
+
 def _by_look(page: Page, block: Block) -> list[Item]:
-    # Pixels alone do not tell the paragraphs of an article from the entries of a list.
-    if block.role not in (*_CARDS, *_LISTS) or not (ink := ink_of(page, block.box)):
+    if not len(boxes := _boxes_by_look(page, block)):
         return []
-    if block.role in _CARDS or (ink.marks.is_picture.sum() > 1 and block.role == "links"):
-        divisions, measures = divide_picture(ink)
-        boxes = divisions.box[divisions.owner == _choose(measures, "look", block.role)]
-    else:
-        boxes = entries(ink, in_columns=block.role == "links")
     corner = np.maximum(block.box[:2] * 2, 0)
     boxes = np.minimum(boxes * page.scale + corner, block.box[2:] * 2)
     return _row_by_row([Item(box=whole_pixels(box)) for box in boxes], rtl=False)

@@ -29,7 +29,9 @@ class Ink:
         lines = _opened(strong - _opened(strong, 1, 4), _RULE, 1) | _opened(
             strong - _opened(strong, 4, 1), 1, _RULE
         )
-        plane = strong & ~cv2.dilate(lines, np.ones((3, 3), np.uint8))
+        plane = cv2.subtract(
+            strong, cv2.dilate(lines.astype(np.uint8, copy=False), np.ones((3, 3), np.uint8))
+        )
         for left, top, right, bottom in _parts(solid).tolist():
             inner = contrast[top:bottom, left:right]
             # A tinted panel is mostly flat, and a photograph is not. One behind the whole block is no mark.

@@ -43,6 +43,14 @@ def divide_picture(ink: Ink) -> tuple[Divisions, Measures]:
     return found, found.measures() | named | _insides(ink, found)
 
 
+def may_hold_cards(ink: Ink) -> bool:
+    """Whether there is more to a block than one column of text: pictures, frames, rules or a gutter."""
+    repeated = max(np.count_nonzero(ink.marks.is_picture), len(ink.frames), len(ink.rules)) > 1
+    box = ink.marks.box
+    lower = box[box[:, 1] >= np.median(box[:, 1])]  # below any heading
+    return bool(repeated or (_gaps(lower, 0)[1] >= 2 * _GUTTER).any())
+
+
 def entries(ink: Ink, in_columns: bool) -> np.ndarray:
     """[E, 4] the rows of a table, or the entries of a list of links `in_columns`, less the heading."""
     box = ink.lines()

@@ -154,16 +154,22 @@ def score(measures: Measures, source: str) -> np.ndarray:
     return values @ direct + np.tanh(values @ hidden + bias) @ out
 
 
-def is_evident(measures: Measures) -> np.ndarray:
-    """[D] the divisions that show a list even where the block's role does not suggest one."""
-    return (
-        (measures["agreement"] > 0.6)
-        & (measures["left out"] < 0.3)
-        & (measures["plain"] < 0.3)
-        & (measures["one line"] < 0.5)
-        & (measures["same opening"] > 0.7)
-        & ((measures["two"] == 0) | (measures["side by side"] > 0))
-    )
+def list_or_not(measures: Measures, scores: np.ndarray) -> Measures:
+    """Two things to choose from, as if they were divisions: the best way to divide the block, and no list."""
+    best = 1 + int(scores[1:].argmax())
+    values = {name: own[best] for name, own in measures.items()} | {
+        "lead": scores[best] - scores[0],
+        "list": 1,
+    }
+    return {name: np.array([value, 0], float) for name, value in values.items()}
+
+
+def list_odds(measures: Measures, scores: np.ndarray, source: str) -> float:
+    """The log odds that a block is a list, and not an article, a banner or a form."""
+    if len(scores) == 1:
+        return -np.inf
+    listed, unlisted = score(list_or_not(measures, scores), f"list by {source}")
+    return float(listed - unlisted)
 
 
 @cache

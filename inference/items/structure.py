@@ -201,12 +201,7 @@ class Repeats:
         if not any(tails[:-1]):
             return ()
         heads = [beside(row, self._before, before) for before, row in pairwise((-1, *rows))]
-        # What stands before the first row and also before others opens a unit, as a picture does.
-        openers = set()
-        for step, row in enumerate(heads[0]):
-            if not any(self._type(head[step]) == self._type(row) for head in heads[1:] if len(head) > step):
-                break
-            openers.add(self._type(row))
+        openers = self._openers(rows, heads, tails[-1])
         firsts = []
         for row, head in zip(rows, heads, strict=True):
             for other in head[: len(openers)]:
@@ -222,6 +217,24 @@ class Repeats:
         strange = (place for place, row in enumerate(tails[-1]) if self._type(row) not in known)
         tails[-1] = tails[-1][: next(strange, None)]
         return tuple((first, (row, *tail)[-1]) for first, row, tail in zip(firsts, rows, tails, strict=True))
+
+    def _openers(
+        self, rows: tuple[int, ...], heads: list[list[int]], last: list[int]
+    ) -> set[tuple[str, int]]:
+        """The types of sibling that go with the row after them. `last` is what follows the last row."""
+        openers = set()
+        for step, row in enumerate(heads[0]):
+            if not any(self._type(head[step]) == self._type(row) for head in heads[1:] if len(head) > step):
+                break
+            openers.add(self._type(row))
+        # The first unit may lack it. Then it is a picture, or lies nearer to the row than to what is above.
+        box, closers = self.nodes.extent, set(map(self._type, last))
+        for row, (near, *_) in (pair for pair in zip(rows[1:], heads[1:], strict=True) if pair[1]):
+            if self._type(near) not in closers and (above := self._before.get(near)):
+                apart = box[near, 1] - box[above, 3] > box[row, 1] - box[near, 3] + 4
+                if apart or self.marks.is_picture[self._first[near]]:
+                    openers.add(self._type(near))
+        return openers
 
 
 def _marks(nodes: Nodes, rows: np.ndarray, scale: float) -> Marks:
