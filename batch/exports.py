@@ -1,7 +1,7 @@
 """Writing other formats from stored results, with no network and no second segmenting."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -9,6 +9,7 @@ from typing import Unpack
 from ..data.errors import PagecutError
 from ..data.files import digest
 from ..data.parallel import Progress, cores, no_progress
+from ..data.segmentation import Segmentation
 from ..data.sources.listing import Input
 from ..export.claims import Claim, Origin
 from ..export.formats import Exporter, ExportKeywords, Names
@@ -16,6 +17,18 @@ from ..export.stored import StoredResults, result_files
 from .job import Output
 from .manifest import Record
 from .runner import Batch, threads
+
+
+def load_result(stored: StoredResults, path: Path, formats: Sequence[str]) -> Segmentation:
+    """A result of version 0.1.0 has no items, so they are found now if records are wanted."""
+    result = stored.load(path, formats)
+    if result.page and {"records", "records-csv"} & {*formats}:
+        from ..inference.items import find_items
+
+        blocks = [block for block in result.blocks if "items" not in block.model_fields_set]
+        for block, items in zip(blocks, find_items(result.page, blocks), strict=True):
+            block.items = items
+    return result
 
 
 def export_results(
@@ -40,7 +53,7 @@ def export_results(
         raise PagecutError(f"{output}: json would replace the results themselves; name another folder")
 
     def work(item: Input) -> Output:
-        result = stored.load(Path(item.label), exporter.formats)
+        result = load_result(stored, Path(item.label), exporter.formats)
         return Output(exporter.files(item.name, result), result.warnings)
 
     def origin_of(item: Input) -> Origin:

@@ -41,8 +41,11 @@ def command(
         options |= {"pages": pages, "progress": progress}
         return report(lambda: export_results(results, output, formats, **options), output)
 
+    from ..batch.exports import load_result
     from ..export.formats import stream_format
     from ..export.stored import StoredResults, result_files
 
     paths = result_files(results)
-    printer(len(paths), formats, options)(StoredResults(pages).load(paths[0], [stream_format(formats)]))
+    printer(len(paths), formats, options)(
+        load_result(StoredResults(pages), paths[0], [stream_format(formats)])
+    )

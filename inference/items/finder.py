@@ -20,9 +20,9 @@ from .structure import Repeats
 
 _CARDS = ("cards", "comments")  # these always have items, if only one
 _LISTS = ("links", "navigation", "table")  # these have items if anything repeats
-_NEVER = ("logo", "search")  # the other roles may be wrong, so a block's own evidence decides
+_NEVER = ("logo", "search", "form")  # the other roles may be wrong, so a block's own evidence decides
 _TWIN_BONUS = 3  # to the score of a whole block that looks like its sibling, as one card of many does
-_LEAST_ODDS = {"structure": 0, "look": 0.5}  # for a list in a block whose role does not say so
+_LEAST_ODDS = {"structure": 0.5, "look": 1}  # for a list in a block whose role does not say so
 _SMALLEST = 240, 90  # CSS pixels; a smaller block of a screenshot is not searched against its role
 _GLANCE = 600  # CSS pixels from the top of such a block, which tell whether it is a list
 

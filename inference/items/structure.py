@@ -216,7 +216,15 @@ class Repeats:
         known = {self._type(row) for tail in tails[:-1] for row in tail}
         strange = (place for place, row in enumerate(tails[-1]) if self._type(row) not in known)
         tails[-1] = tails[-1][: next(strange, None)]
-        return tuple((first, (row, *tail)[-1]) for first, row, tail in zip(firsts, rows, tails, strict=True))
+        units = tuple((first, (row, *tail)[-1]) for first, row, tail in zip(firsts, rows, tails, strict=True))
+        # Where only some runs open a second time, those are two units, of which one lacks the row.
+        return () if 0 < 2 * sum(map(self._reopens, units)) <= len(units) else units
+
+    def _reopens(self, unit: Unit) -> bool:
+        first, row = unit
+        while row != first and self._type(row) != self._type(first):
+            row = self._before.get(row, first)
+        return row != first
 
     def _openers(
         self, rows: tuple[int, ...], heads: list[list[int]], last: list[int]
@@ -229,8 +237,11 @@ class Repeats:
             openers.add(self._type(row))
         # The first unit may lack it. Then it is a picture, or lies nearer to the row than to what is above.
         box, closers = self.nodes.extent, set(map(self._type, last))
-        for row, (near, *_) in (pair for pair in zip(rows[1:], heads[1:], strict=True) if pair[1]):
-            if self._type(near) not in closers and (above := self._before.get(near)):
+        known = set(openers)
+        for anchor, head in zip(rows[1:], heads[1:], strict=True):
+            pairs = ((row, near) for row, near in pairwise((anchor, *head)) if self._type(near) not in known)
+            row, near = next(pairs, (anchor, None))
+            if near and self._type(near) not in closers and (above := self._before.get(near)):
                 apart = box[near, 1] - box[above, 3] > box[row, 1] - box[near, 3] + 4
                 if apart or self.marks.is_picture[self._first[near]]:
                     openers.add(self._type(near))

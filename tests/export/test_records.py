@@ -7,7 +7,7 @@ import json
 import pytest
 from export_pages import marked_up
 
-from pagecut import render
+from pagecut import Exporter, export_results, render
 from pagecut.inference.items import find_items
 
 SITE = "https://site.example/"
@@ -106,6 +106,14 @@ def test_a_record_is_its_item(shop):
     ]
     assert record["price"] == {"text": "1.299,00 €", "amount": 1299.0, "currency": "EUR"}
     assert {name: record[name] for name in item} == item
+
+
+def test_a_result_that_was_stored_without_items_gives_its_records(shop, tmp_path):
+    Exporter(tmp_path, "json,capture").write("a", shop)
+    without = {"regions": {"__all__": {"blocks": {"__all__": {"items", "controls"}}}}}
+    (tmp_path / "a.json").write_text(shop.model_dump_json(exclude=without), "utf-8")
+    export_results(tmp_path / "a.json", tmp_path / "later", "records")
+    assert (tmp_path / "later" / "a.records.jsonl").read_text("utf-8") == render(shop, "records")
 
 
 def test_related_items_come_when_asked_for(shop):

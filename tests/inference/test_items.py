@@ -88,10 +88,12 @@ LISTS = {
     ),
     "table": ("table", f"<table><tr><th>Tree<th>Height{each('<tr><td>{name}<td>20 m')}</table>"),
     "links": ("links", f"<h2>Trees</h2><ul>{each('<li><a href=/{name}>{name}</a>')}</ul>"),
+    "taken for a hero": ("hero", f"<h1>Trees</h1><div class=grid>{cards(NAMES)}</div>"),
     "taken for text": ("text", "".join(map(run, NAMES))),
 }
 OTHERS = {
     "article": ("text", each("<h3>{name}</h3><p>It {about}.<p>It {about}, and it {about}.")),
+    "form": ("form", each("<p><label>{name}</label><br><input>") + "<button>Send</button>"),
     "folded": (
         "cards",
         each("<h3 aria-expanded=false aria-controls={name}>{name}</h3><p id={name} hidden>{about}</p>"),
@@ -131,12 +133,12 @@ def test_a_folded_answer_goes_with_its_question(items):
 
 
 def test_an_article_has_none_and_a_card_alone_is_one(items):
-    assert items["article"] == []
+    assert items["article"] == items["form"] == []
     assert [item.text for item in items["single"]] == [f"Alder\n\nIt {ABOUT}"]
 
 
 @pytest.mark.parametrize("scale", [1, 2])
-@pytest.mark.parametrize("case", ["grid", "rows", "heading and pager", "links"])
+@pytest.mark.parametrize("case", ["grid", "rows", "heading and pager", "links", "taken for a hero"])
 def test_a_screenshot_gives_the_same_items(result, items, case, scale):
     block = result.blocks[list(CASES).index(case)]
     left, top, right, bottom = block.box
