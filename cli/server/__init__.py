@@ -1,0 +1,1 @@
+"""The MCP server. Only `pagecut mcp` imports these modules."""
