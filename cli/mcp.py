@@ -8,7 +8,7 @@ from typer import Option
 from .options import Capturing, Segmenting, takes
 
 
-@takes(Segmenting, Capturing, without=("headers", "ignore_robots", "viewport"))
+@takes(Segmenting, Capturing, without=("headers", "ignore_robots", "ocr", "viewport"))
 def command(
     folders: Annotated[
         list[Path] | None,

@@ -10,6 +10,7 @@ from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
+from ...data.content import ocr
 from ...data.errors import PagecutError, first_problem
 from ...data.sources.policy import AddressPolicy
 from ...data.version import __version__
@@ -30,7 +31,7 @@ def serve(folders: list[Path], options: dict[str, Any]) -> None:
         if not folder.is_dir():
             raise PagecutError(f"{folder}: --allow-dir takes a folder, and this is none")
     AddressPolicy(options.get("allow_hosts"))  # to fail now, and not at each page
-    with Segmenter(**options) as segmenter:
+    with Segmenter(ocr=ocr.installed(), **options) as segmenter:
         server_of(Tools(segmenter, folders)).run("stdio")
 
 

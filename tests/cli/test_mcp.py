@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from pagecut import Page, PagecutError, Segmentation
 from pagecut.cli.server.replies import MAX_REPLY, paged
@@ -146,11 +146,12 @@ def test_a_private_address_is_reached_only_if_it_is_allowed(server, serve):
     assert not private.requests
 
 
-def test_a_screenshot_has_blocks_and_pictures(server):
-    picture = np.full((400, 800, 3), 255, np.uint8)
-    picture[50:300, 100:700] = np.random.default_rng(0).integers(0, 256, (250, 600, 3))
-    Image.fromarray(picture).save(server.folder / "shot.png")
-    block = reference(server.call("summarize_page", source="shot.png"), r"at \[")
+def test_a_screenshot_has_text_and_pictures(server):
+    picture = Image.new("RGB", (1000, 400), "white")
+    ImageDraw.Draw(picture).text((60, 60), "Spring tides come twice a month", "black", font_size=28)
+    picture.save(server.folder / "shot.png")
+    block = reference(server.call("summarize_page", source="shot.png"), "Spring tides")
+    assert "twice a month" in fenced(server.call("read_block", ref=block))
     assert server.call("get_picture", ref=block)[1].mime_type == "image/jpeg"
     assert "bare screenshot" in server.call("list_controls", fails=True, ref=block)
 
