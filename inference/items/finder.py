@@ -21,6 +21,8 @@ from .structure import Repeats
 _CARDS = ("cards", "comments")  # these always have items, if only one
 _LISTS = ("links", "navigation", "table")  # these have items if anything repeats
 _NEVER = ("logo", "search", "form")  # the other roles may be wrong, so a block's own evidence decides
+# Searching pixels is slow, so in a screenshot only the roles that cards are often taken for are doubted.
+_MISTAKEN = ("text", "hero", "media", "advertisement", "links", "navigation", None)
 _TWIN_BONUS = 3  # to the score of a whole block that looks like its sibling, as one card of many does
 _LEAST_ODDS = {"structure": 0.5, "look": 1}  # for a list in a block whose role does not say so
 _SMALLEST = 240, 90  # CSS pixels; a smaller block of a screenshot is not searched against its role
@@ -100,7 +102,7 @@ def _boxes_by_look(page: Page, block: Block) -> np.ndarray:
         return divisions.box[divisions.owner == scores.argmax()], is_list
 
     carded = block.role in _CARDS
-    if block.role not in (*_CARDS, "table") and (part := glance_at(page, block.box)) and (seen := ink(part)):
+    if block.role in _MISTAKEN and (part := glance_at(page, block.box)) and (seen := ink(part)):
         carded = may_hold_cards(seen) and best(seen)[1]
     if not (carded or block.role in _LISTS) or not (whole := ink(block.box)):
         return np.zeros((0, 4))
