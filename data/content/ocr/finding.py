@@ -64,7 +64,11 @@ def _inked(pixels: np.ndarray, margin: int) -> list[np.ndarray]:
     # Only corners count, so that rules and the sides of boxes are blank too.
     corners = cv2.convertScaleAbs(cv2.Sobel(grey, cv2.CV_16S, 1, 1)) > 16
     near = np.ones((2 * margin + 1, 1), np.uint8)
-    return [np.flatnonzero(cv2.dilate(corners.any(axis).view(np.uint8)[:, None], near)) for axis in (1, 0)]
+    return [np.flatnonzero(cv2.dilate(_any(corners, axis).view(np.uint8)[:, None], near)) for axis in (1, 0)]
+
+
+def _any(flags: np.ndarray, axis: int) -> np.ndarray:
+    return np.asarray(flags.any(axis))
 
 
 def stretches(inked: np.ndarray, gap: float) -> np.ndarray:
@@ -88,12 +92,18 @@ def _fitted(pixels: np.ndarray, core: Box) -> Iterator[Strip]:
     ).astype(np.float32)
     inked = ink_of(around, ground, np.s_[top:bottom, left:right]) > INK
     inked[:, inked.all(axis=0)] = False  # the sides of cells and buttons
+    stacked = stretches(_any(inked[top:bottom, left:right], 1), 0) + core[1]
+    stacked = stacked[stacked[:, 1] - stacked[:, 0] > max(3, thick / 8)]
+    if len(stacked) > 1 and right - left > 2 * thick:  # tightly set lines may share a core
+        for above, below in stacked.tolist():
+            yield from _fitted(pixels, (core[0], above + 1, core[2], below - 1))
+        return
     first, last = _rows_of(inked[:, max(left - thick // 2, 0) : right + thick // 2], top, bottom)
     if (height := last - first) < 4:
         return
     # Ink that reaches further up or down than the line is a picture's, or another line's.
-    own = inked[first:last].any(axis=0)
-    foreign = inked[max(first - 2, 0) : first].any(axis=0) & inked[last : last + 2].any(axis=0)
+    own = _any(inked[first:last], 0)
+    foreign = _any(inked[max(first - 2, 0) : first], 0) & _any(inked[last : last + 2], 0)
     foreign[left:right] = False
     words = stretches(own & ~foreign, 0.45 * height)
     held = words[(words[:, 1] > left - thick / 2) & (words[:, 0] < right + thick / 2)]
@@ -125,9 +135,9 @@ def _reach(share: np.ndarray, core: int) -> int:
 def _bullet(inked: np.ndarray, start: int) -> int:
     """Where the bullet ends that opens a line, at or just before `start`; 0 if there is none."""
     height = len(inked)
-    marks = stretches(inked.any(axis=0), 0.3 * height)
+    marks = stretches(_any(inked, 0), 0.3 * height)
     for left, right in marks[(marks[:, 0] <= start) & (marks[:, 1] > start - 1.5 * height)].tolist():
-        rows = np.flatnonzero(inked[:, left:right].any(axis=1))
+        rows = np.flatnonzero(_any(inked[:, left:right], 1))
         wide, tall = right - left, rows[-1] - rows[0] + 1
         round_ = 0.22 * height <= min(wide, tall) and abs(wide - tall) <= 1 + height / 20
         if round_ and tall <= 0.55 * height and rows[0] > 0 and right < marks[-1, 1]:

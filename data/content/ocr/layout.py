@@ -39,11 +39,12 @@ def arrange(lines: list[Line], role: str | None) -> Iterator[Element]:
         own = [line for band in bands for line in band]
         abreast = [band for band in bands if len(_columns(band)) > 1]
         is_code = all(line.code for line in own)
-        if not abreast or is_code or (len(abreast) == 1 and _is_one_line(abreast[0])):
+        columns = _columns(own)
+        if len(columns) < 2 or not abreast or is_code or (len(abreast) == 1 and _is_one_line(abreast[0])):
             flow += [line for band in bands for line in _across(band)]
             continue
         yield from _flow(flow)
-        flow, columns = [], _columns(own)
+        flow = []
         if _is_table(columns, len(abreast), role):
             yield _table(bands, columns)
         else:

@@ -47,7 +47,7 @@ def joined(lines: Sequence[Line], gap: str | None = None) -> Line:
     return max(lines, key=lambda line: len(line.text))._replace(
         text=text,
         box=(min(left), min(top), max(right), max(bottom)),
-        size=float(weights @ [line.size for line in lines]),
+        size=float(np.dot(weights, [line.size for line in lines])),
         bold=bool(weights @ [line.bold for line in lines] > 0.5),
     )
 

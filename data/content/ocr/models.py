@@ -6,6 +6,7 @@ callers run several at once. That suits small inputs, and leaves no threads for 
 
 from functools import cache
 from importlib.metadata import distribution
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -70,7 +71,7 @@ def models() -> Models:
 
 def _file(name: str) -> bytes:
     try:
-        return distribution("rapidocr").locate_file(f"rapidocr/models/{name}").read_bytes()
+        return Path(str(distribution("rapidocr").locate_file(f"rapidocr/models/{name}"))).read_bytes()
     except OSError as error:
         raise PagecutError(
             f"this rapidocr has no {name} ({first_problem(error)}): pip install 'pagecut[ocr]'"

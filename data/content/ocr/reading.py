@@ -21,7 +21,7 @@ _READ: "weakref.WeakKeyDictionary[Page, dict[Box, list[Line]]]" = weakref.WeakKe
 _MARGIN = 12  # CSS pixels around a block, whose edge may cut a letter
 _INK_HEIGHT = 21  # of the recogniser's `LINE_HEIGHT`
 # Time grows with the width, and letters need room enough to be told apart: wide ones need less.
-_STRETCH, _FIXED_STRETCH, _SECOND_STRETCH = 1.16, 0.86, 1.55
+_STRETCH, _FIXED_STRETCH, _SECOND_STRETCH = 1.32, 0.86, 1.65
 _PHRASE = 20  # heights of its ink: about how much of a line is read at a time
 _DOUBTFUL, _ILLEGIBLE = (
     0.93,

@@ -117,7 +117,7 @@ def _key(block: Block) -> str:
 
 
 def _inside(points: np.ndarray, box: Box) -> np.ndarray:
-    return ((points >= box[:2]) & (points < box[2:])).all(axis=-1)
+    return np.asarray(((points >= box[:2]) & (points < box[2:])).all(axis=-1))
 
 
 def _centres(lines: list[Line]) -> np.ndarray:

@@ -131,6 +131,7 @@ def test_a_block_inside_another_keeps_its_own_lines(note):
         "background: #15181c; color: #c8ccd0",
         "background: linear-gradient(90deg, #036, #a25); color: white",
         "font: 12px/1.15 serif; color: #555",
+        "font: 13px/1.05 sans-serif; width: 200px",
         "font: bold 56px sans-serif",
     ],
 )
