@@ -32,6 +32,8 @@ class Task:
     def of(cls, item: Input, settings: str) -> Self:
         known = [settings.encode(), os.fsencode(item.label)]
         with suppress(PagecutError, OSError):  # loading the page will report it
+            if item.record:
+                return cls(item, digest([*known, item.record.key]), frozen=True)
             place = item.source if isinstance(item.source, bytes) else place_of(item.source)
             if isinstance(place, str) or item.error:
                 return cls(item, digest([*known, os.fsencode(place)]), host=item.host)

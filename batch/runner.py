@@ -113,8 +113,9 @@ class Batch:
                         path.unlink()
 
     def _origin(self, item: Input) -> Origin:
-        content = item.source if isinstance(item.source, bytes) else b""
-        return Origin.of(item.label, self.folder.path, item.record.url if item.record else "", content)
+        content, record = item.source if isinstance(item.source, bytes) else b"", item.record
+        content = record.key.encode() if record and content else content
+        return Origin.of(item.label, self.folder.path, record.entry.url if record else "", content)
 
     def _pending(self, items: Iterable[Input], origin_of: Callable[[Input], Origin]) -> Iterator[Task]:
         times = Counter[tuple[str, ...]]()

@@ -1,5 +1,7 @@
 """Recorded HTTP traffic: its pages, and its other responses for the browser to render them with."""
 
+import hashlib
+import io
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
@@ -40,6 +42,11 @@ class Archive(ABC):
     def read(self, position: int) -> tuple[str, bytes]:
         """A response's content type and its decoded body."""
 
+    @cached_property
+    def checksum(self) -> str:
+        with self.source.open("rb") if isinstance(self.source, Path) else io.BytesIO(self.source) as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
     def find(self, url: str) -> tuple[str, bytes] | None:
         place: int | str | None = _key(url)
         for _ in range(_HOPS):
@@ -65,6 +72,11 @@ class ArchivedPage:
     archive: Path | bytes = field(repr=False)
     name: str  # of the archive, as it was named
     entry: ArchiveEntry = field(repr=False)
+
+    @property
+    def key(self) -> str:
+        """All that the page is made from. The file is read once for all its pages."""
+        return f"{_open(self.archive).checksum} {self.entry.position}"
 
     def page(self) -> RawPage:
         archive, url = _open(self.archive), self.entry.url

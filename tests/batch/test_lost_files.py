@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from archived import http, record, warc
 from batches import article, contents, manifest, screenshot
 from typer.testing import CliRunner
 
@@ -299,6 +300,15 @@ def test_a_name_that_no_file_can_have_fails_alone(bad):
 def test_a_name_that_is_not_unicode_keeps_its_claim():
     result = cut("one/a.png")
     assert {Exporter("out", "json").write("caf\udce9", result)[0].stem for _ in range(2)} == {"caf\udce9"}
+
+
+def test_each_page_of_an_archive_keeps_its_own_results():
+    records = [record(http(f"<p>Page {name}".encode()), name) for name in "ab"]
+    for order, reused in ((records, False), (records, True), (records[::-1], False)):
+        Path("crawl.warc").write_bytes(warc(order, packed=False))
+        lines = segment_batch(["crawl.warc"], "out", "text", method="dom")
+        assert [(line.status, line.reused) for line in lines] == [("done", reused)] * 2
+        assert [Path("out", name).read_text() for name in names("out", "*.txt")] == ["Page a\n", "Page b\n"]
 
 
 def test_a_folder_that_is_a_file_is_refused():
