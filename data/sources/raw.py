@@ -34,9 +34,11 @@ class RawPage:
     named_by: str | None = field(default=None, repr=False)  # as in `Input`
 
     def fill(self, url: str, content_type: str, html: bytes) -> None:
-        """Take the HTML that was found at `url`, without that address's secrets."""
-        conceal = concealer(url)
-        self.html = conceal(html.decode("latin-1")).encode("latin-1") if conceal else html
+        """Take the HTML that was found at `url`, without the secrets of that address or the one asked for."""
+        asked = self.place if isinstance(self.place, str) else url
+        for conceal in filter(None, map(concealer, dict.fromkeys((url, asked)))):
+            html = conceal(html.decode("latin-1")).encode("latin-1")
+        self.html = html
         self.url = self.base = without_secrets(url)
         self.content_type = content_type
 

@@ -21,14 +21,24 @@ _TOKEN = re.compile(
 _HARMLESS_NAME = re.compile(
     r"(?:article|cat|category|item|node|page|post|product|story|tag|thread|topic)(?:[_-]?id)?|id|p|paged|sku"
     r"|slug|title|name|q|query|search|lang|language|locale|hl|sort|order|view|tab|type|format|v|version"
-    r"|year|month|day|date|offset|start|limit|utm_(?:source|medium|campaign|term|content)",
+    r"|year|month|day|date|offset|start|limit|utm_(?:source|medium|campaign|term|content)"
+    r"|keywords?|authors?|design(?:er)?|shipping|(?:zip|post|postal|country)[_-]?code",
     re.IGNORECASE,
 )
 _SECRET_NAME = re.compile(r"sig|key|token|jwt|secret|pass|auth|cred|sess|code|pin|otp|ticket", re.IGNORECASE)
 _REDACTED = re.compile(r"redacted-[0-9a-f]{8}")
-_PARTS = re.compile(r"(?P<path>[^?#]*)(?P<query>[^#]*)(?P<fragment>.*)", re.DOTALL)
+_PARTS = re.compile(
+    r"(?P<path>(?P<site>(?i:https?)://[^/?#;]*|)[^?#]*)(?P<query>[^#]*)(?P<fragment>.*)", re.DOTALL
+)
 _PARAMETER = re.compile(r"(?<=[?&;#])[^&;#]+")
 _IN_PATH = re.compile(r"(?<=;)[^;/=]+=[^;/]+|(?<![\w-])eyJ[\w-]+\.[\w-]+\.[\w-]*")  # or a JSON Web Token
+# A path names the page, so a generated name in it is a secret only after a word that says so.
+_PATH_CUE = re.compile(
+    r"(?<![a-z])(?:tokens?|secrets?|keys?|sig|signed|signature|hmac|o?auth|session|private|shared?|reset|verify"
+    r"|confirm|activate|invite|invitation|magic|login|unsubscribe|(?:web)?hooks?)(?![a-z])",
+    re.IGNORECASE,
+)
+_GENERATED = re.compile(r"(?<=[/=])[\w~%+-]{12,}(?![^/.;&])")
 _WORDS = re.compile(r"[\w .,:/!'()+\[\]-]{0,120}")
 
 
@@ -49,6 +59,7 @@ def without_secrets(url: str) -> str:
 def concealer(url: str) -> Callable[[str], str] | None:
     """What takes the credentials of `url` out of a text that repeats them; None if it has none."""
     stand_ins: dict[str, str] = {}
+    sure: set[str] = set()  # those that can be no words of the page's own
 
     def note(parameter: str, path: str) -> str:
         name, value = _split(parameter)
@@ -57,14 +68,19 @@ def concealer(url: str) -> Callable[[str], str] | None:
             stand_in = "" if _TOKEN.match(f"?{parameter}") else _split(_shown(parameter, path))[1]
             forms = (value, unquote(value), quote(unquote(value), safe=""), quote(value, safe=""))
             stand_ins.update(dict.fromkeys(forms, stand_in))
+            if (_SECRET_NAME.search(name) or value in url.partition("?")[0]) and not _is_words(value, 8):
+                sure.update(forms)
         return parameter
 
     _each_parameter(_LOGIN.sub(r"\1", url), note)
     if not stand_ins:
         return None
-    values = "|".join(map(re.escape, sorted(stand_ins, key=len, reverse=True)))
-    # Only where they stand as in an address: elsewhere the same letters are the page's own words.
-    pattern = re.compile(rf"(?:(?<=[=?#])|(?<=%3[Dd])|(?<=/)(?=eyJ))(?:{values})(?![\w-])")
+    # The others only where they stand as in an address.
+    choices = (
+        re.escape(value) if value in sure else rf"(?:(?<=[=?#])|(?<=%3[Dd])){re.escape(value)}(?![\w-])"
+        for value in sorted(stand_ins, key=len, reverse=True)
+    )
+    pattern = re.compile("|".join(choices))
     return lambda text: pattern.sub(lambda match: stand_ins[match[0]], text)
 
 
@@ -74,6 +90,10 @@ def _each_parameter(url: str, change: Callable[[str, str], str]) -> str:
     assert parts
     path = _IN_PATH.sub("", parts["path"])
     changed = _IN_PATH.sub(lambda match: change(match[0], path), parts["path"])
+    if parts["site"] and (cue := _PATH_CUE.search(changed, parts.end("site"))):
+        start, rest = changed[: cue.end()], changed[cue.end() :]
+        rest = _GENERATED.sub(lambda name: name[0] if _is_slug(name[0]) else change(name[0], start), rest)
+        changed = start + rest
     changed += _PARAMETER.sub(lambda match: change(match[0], path), parts["query"])
     route, mark, query = parts["fragment"].partition("?")
     if not _is_words(route[1:], 8):
@@ -98,6 +118,11 @@ def _shown(parameter: str, path: str) -> str:
         return parameter
     digest = hashlib.sha256(f"{path} {parameter}".encode(errors="replace")).hexdigest()[:8]
     return f"{name}{'=' * bool(name)}redacted-{digest}"
+
+
+def _is_slug(name: str) -> bool:
+    """Whether a name in a path is words, perhaps with an id after them, as in `how-to-bake-3f2a9c1b7d4e`."""
+    return _is_words(name, 8) or not unquote(name).isascii() or bool(re.match(r"(?:[a-z]{1,14}-){3}", name))
 
 
 def _is_words(text: str, length: int) -> bool:

@@ -28,6 +28,7 @@ SECRET = "Zq81xKw4Tn72"
             "/eyJa.@.c/a",
         ),
         "/a?next=%2Fb%3Fsig%3D@",
+        *("/password-reset/MQ/@/", "/share/@.html", "/exp=17/hmac=@/a"),
     ],
 )
 def test_a_value_is_hidden_wherever_it_stands(form):
@@ -49,6 +50,25 @@ def test_short_and_wordy_secrets_are_hidden_too(query):
 )
 def test_a_harmless_address_stays_as_it_is(rest):
     assert without_secrets(f"https://a.test/{rest}") == f"https://a.test/{rest}"
+
+
+@pytest.mark.parametrize(
+    "path", ["/commit/3f2a9c1b7d4e5f60", "/share/how-to-bake-bread-3f2a9c1b7d4e", "/login/instructions"]
+)
+def test_a_path_that_names_a_page_stays(path):
+    assert without_secrets(f"https://share.test{path}") == f"https://share.test{path}"
+
+
+def test_a_name_that_only_sounds_secret_keeps_its_links():
+    query = "?keyword=lighthouse&author=johnson&zipcode=560001"
+    assert absolute(f"https://a.test/{query}", f"{query}&page=2") == f"https://a.test/{query}&page=2"
+
+
+def test_a_secret_is_taken_from_the_page_that_a_redirect_leads_to(serve, tmp_path):
+    site = serve({"/a": (302, {"Location": "/b"}, ""), "/b": f"<main><p>Your key is {SECRET}.</main>"})
+    with Extractor(tmp_path / "rules.sqlite", site="test") as extractor:
+        extractor.rules.add("test", keep=["main"])
+        assert extractor.extract(f"{site}/a?key={SECRET}").text.startswith("Your key is redacted-")
 
 
 def test_any_generated_value_under_any_name_is_hidden():
