@@ -17,8 +17,8 @@ from .traffic import CONTENT, Traffic
 FEW_ROWS = "a list holds only the rows near the window, so its other rows are missing"
 # The address of a style sheet that decides no layout, or that belonged to the browser that saved the page.
 _COSMETIC = re.compile(
-    r"(?i)(?<![a-z])((web|icon)?fonts?|fontawesome|icon|[a-z]*icons|typekit|emoji|print)(?![a-z])"
-    r"|^(chrome|resource|[a-z-]+-extension):"
+    r"(?i)(?<![a-z])((web|icon)?fonts?|fontawesome|icon|[a-z]*icons|typekit|emoji)(?![a-z])"
+    r"|(?<![a-z])print(?![a-z])([^/]*$|/)|^(chrome|resource|[a-z-]+-extension):"
 )
 _MANY_RULES = 50  # with fewer, a page is hardly styled
 # The share of class attributes that the loaded rules must name, for a lost style sheet not to count.
@@ -55,9 +55,7 @@ async def style_warnings(script: InjectedScript, url: str, traffic: Traffic | No
     else:
         lost = [sheet["url"] for sheet in sheets if not sheet["readable"]]
     unused = {sheet["url"] for sheet in sheets if not sheet["active"]}
-    lost = [
-        address for address in lost if address not in unused and not _COSMETIC.search(_label(address, url))
-    ]
+    lost = [address for address in lost if address not in unused and not _is_cosmetic(address, url)]
     if not lost:
         return []
     if not any(map(_withheld, lost)):
@@ -71,6 +69,13 @@ async def style_warnings(script: InjectedScript, url: str, traffic: Traffic | No
         if many if named is None else named >= (_NAMED_BY_MANY if many else _NAMED_BY_FEW):
             return []
     return [f"the page lacks its style: {_not_loaded(lost, url)}"]
+
+
+def _is_cosmetic(address: str, page: str) -> bool:
+    """By what the address does not share with the page's, as a whole site may be about fonts or prints."""
+    own = address.partition("?")[0]
+    shared = (page[: slash.end()] for slash in re.finditer("/", page) if own.startswith(page[: slash.end()]))
+    return bool(_COSMETIC.search(own.removeprefix(max(shared, key=len, default=""))))
 
 
 def _not_loaded(addresses: Iterable[str], page: str) -> str:

@@ -44,6 +44,10 @@ WARNED = {
     "a spinner": ('<div class="spinner" style="height:40px"></div><script>0</script>', "is loading"),
     "a lost style sheet": (LOST + ARTICLE, r"lacks its style: http://[\d.:]+/site.css did not load$"),
     "a name that only looks harmless": (f'<link rel="stylesheet" href="/silicon.css">{ARTICLE}', "lacks its"),
+    "a folder that only looks harmless": (
+        f'<link rel="stylesheet" href="/print-shop/main.css">{ARTICLE}',
+        "lacks its",
+    ),
     "a lost import": (f'<style>@import "/site.css";</style>{ARTICLE}', "lacks its style"),
     "a page for a style sheet": (f'<link rel="stylesheet" href="/fallback">{ARTICLE}', "lacks its style"),
     "the sheet that names the classes": (
