@@ -16,6 +16,7 @@ _KEPT = frozenset(
 )
 # Where scripts for lazy loading keep a picture's address.
 _LAZY = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-actualsrc", "data-original-src")
+_LAZY += ("data-lazyload", "data-lazy-load", "data-echo", "data-img-src", "data-image", "data-delayed-url")
 _LAZY_BACKGROUNDS = ("data-bg", "data-background", "data-background-image", "data-bg-src", "data-setbg")
 _SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
@@ -23,6 +24,13 @@ _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:,+(?=\s|$)|\s+([\d.]*)[^,]*|$)")
 _DESCRIPTIVE = re.compile(
     r"author|creator|byl|date|time$|publish|descr|lang|locale|title|keywords|generator|site.?name"
     r"|^(og|article|product|twitter|dc|dcterms|citation|parsely)[:._-]",
+    re.IGNORECASE,
+)
+# Where a control's own script finds the element that it shows.
+SCRIPTED = ("onclick", "data-tab", "data-tab-target", "data-toggle-target", "data-collapse-target")
+_SHOWN_BY_SCRIPT = re.compile(
+    r"""(?:getElementById|show|toggle|open|expand|tab|switch)\w{0,30}\((?:\w+, ?)?['"]#?([\w-]+)['"]"""
+    r"""|\(['"]#([\w-]+)['"]\)""",
     re.IGNORECASE,
 )
 _ADDRESS = re.compile(r'https?:[^"\s]*[?@][^"\s]*[^"\s\\]')
@@ -41,7 +49,17 @@ def kept_attributes(tag: str, given: Mapping[str, str], base: str) -> dict[str, 
         or any(_DESCRIPTIVE.search(given.get(name, "")) for name in ("name", "property", "http-equiv"))
     ):
         kept["content"] = without_secret_addresses(given["content"], base)
+    if "data-target" not in given and (targets := scripted_targets(given)):
+        kept["data-target"] = " ".join(targets)
     return kept | addresses(tag, given, base)
+
+
+def scripted_targets(given: Mapping[str, str]) -> list[str]:
+    """The ids that a control hands to a script."""
+    if given.keys().isdisjoint(SCRIPTED):
+        return []
+    named = [given[name].removeprefix("#") for name in SCRIPTED[1:] if given.get(name)]
+    return named + [one or other for one, other in _SHOWN_BY_SCRIPT.findall(given.get("onclick", ""))]
 
 
 def addresses(tag: str, given: Mapping[str, str], base: str) -> dict[str, str]:

@@ -70,6 +70,8 @@ def text_trait(name: str, value: str) -> int:
             return Trait.STRUCK
         case "vertical-align" if value in ("super", "sub"):
             return Trait.RAISED if value == "super" else Trait.LOWERED
+        case "font-variant-position" | "font-feature-settings" if re.search(r"\bsu(per|ps|bs?)\b", value):
+            return Trait.RAISED if "sup" in value else Trait.LOWERED
         case "white-space" if value.startswith(("pre", "break-spaces")):
             return Trait.LINES if value in ("pre-line", "preserve-breaks") else Trait.LINES | Trait.VERBATIM
         case "font-family" | "font" if _ICON_FONT.match(value.lower()):

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from ..boxes import centres, iou
+from ..boxes import centres, iou, sizes
 from ..nodes import FRAME_TAGS, IMAGE_TAGS, Nodes
 from ..traits import SMALLEST_FONT, hides, number, numbers
 from .layout import Layout
@@ -32,7 +32,8 @@ def illegible(nodes: Nodes, layout: Layout, colours: dict[str, list[int]]) -> np
     apart = sunk[box] != sunk[text]
     above = ((layout.layer[box] > layout.layer[text]) | later) & ~apart
     patterned |= sunk >= 0  # which says that the ground is not known
-    found = nodes.font_size < SMALLEST_FONT
+    # The second is for text that a transform shrinks.
+    found = (nodes.font_size < SMALLEST_FONT) | (sizes(layout.box)[:, 1] < SMALLEST_FONT)
     found |= nodes.tree.spread(layout.style("filter", partial(hides, "filter")), np.logical_or)
     found |= _faint(nodes, layout, colours, patterned, text[~above], box[~above])
     found[_covered(nodes, layout, text[above], box[above])] = True
@@ -76,6 +77,10 @@ def _faint(
         bool
     )
     painted_anyway |= layout.style("background-clip", lambda value: "text" in value)
+    # What these make of the colours is not known. On the whole page, they change text and ground alike.
+    recoloured = layout.is_set("filter") | layout.style("box-shadow", lambda value: "inset" in value)
+    recoloured |= layout.style("mix-blend-mode", lambda value: value not in ("", "normal"))
+    faint &= ~nodes.tree.spread(recoloured & ~roots, np.logical_or) | (ink[:, 3] < _FAINT)
     return faint & ~nodes.tree.spread(painted_anyway, np.logical_or)
 
 

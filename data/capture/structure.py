@@ -2,12 +2,14 @@
 
 import re
 from functools import lru_cache
+from html import unescape
 from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..attributes import kept_attributes, without_secret_addresses
 from ..locators import xpath_step
 from ..nodes import TEXT
+from ..sources.addresses import absolute
 from ..traits import Trait, declared_traits
 from .recording import Dump, Recording
 
@@ -17,6 +19,7 @@ _DATA_SCRIPTS = ("application/ld+json", "math/tex")
 _LONGEST_SCRIPT = 500_000  # characters
 _UNTYPED = frozenset({"hidden", "checkbox", "radio", "submit", "button", "reset", "image"})
 _COUNTER = re.compile(r"(?:\w+ )?-?\d[\d.]*[.):]?|\(?\w{1,8}[.)、]")
+_FALLBACK = re.compile(r"""^\s*<img\b[^>]*?\ssrc=["']?([^"'\s>]+)""")
 _TICKS = frozenset("✓✔☑✅✗✘✕✖×❌")
 _ELEMENT, _TEXT = 1, 3
 
@@ -125,6 +128,13 @@ class Structure:
                 source = strings[values[entry + 1]] if parents[entry + 1 : entry + 2] == [entry] else ""
                 base = strings[document.data["baseURL"]]
                 attributes[row]["content"] = without_secret_addresses(source[:_LONGEST_SCRIPT], base)
+            elif tags[row] == "noscript" and parents[entry + 1 : entry + 2] == [entry]:
+                # The address of the lazy picture before it, for browsers without scripts.
+                image = row - 1 - (tags[row - 1] == TEXT)
+                match = tags[image] == "img" and _FALLBACK.search(strings[values[entry + 1]])
+                if match and not attributes[image].get("src"):
+                    base = strings[document.data["baseURL"]]
+                    attributes[image].setdefault("data-src", absolute(base, unescape(match[1])))
             elif tags[row] == "svg":
                 for inner in range(entry + 1, min(entry + 3, len(parents) - 1)):
                     if strings[names[inner]] == "title" and parents[inner] == entry:

@@ -6,11 +6,13 @@ BORDERS = ("border-left-width", "border-top-width", "border-right-width", "borde
 # Any of these makes an element the holder of its fixed and absolute descendants.
 EFFECTS = ("transform", "translate", "rotate", "scale", "filter")
 TEXT_STYLES = ("text-decoration-line", "vertical-align", "white-space", "font-family", "user-select")
+TEXT_STYLES += ("font-variant-position", "font-feature-settings")
 STYLES = (
     *("display", "position", "float", "direction", "visibility", "opacity", "overflow-x", "overflow-y"),
     *("clip", "clip-path", "contain", "content-visibility", "zoom", "font-size", "font-weight"),
     *("color", "background-color", "background-image", *BORDERS, *EFFECTS, *TEXT_STYLES),
     *("-webkit-text-fill-color", "-webkit-text-stroke-width", "text-shadow", "background-clip", "z-index"),
+    *("mix-blend-mode", "box-shadow"),
     *("cursor", "pointer-events", "overlay"),
 )
 WIDE_COLOURS = ("oklch(", "oklab(", "lab(", "lch(", "color(")  # the others are computed to rgb()

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from ..attributes import SCRIPTED
 from ..errors import PagecutError
 from ..limits import MAX_DEPTH, MAX_NODES
 from ..sources.addresses import absolute
@@ -19,6 +20,7 @@ _UNSEEN = (
 _HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i]'
 _OPAQUE = "svg, select, textarea, iframe, video, audio, canvas, object, template"
 _CONTROLS = 'a[href*="#"], [aria-controls], [data-target], [data-bs-target]'
+_CONTROLS += "".join(f", [{name}]" for name in SCRIPTED)
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]{2}")  # Thai, Japanese and Chinese
 _NESTING = re.compile(
     r"<(/?)(div|span|section|article|aside|main|nav|header|footer|blockquote|center|[uod]l|font|[biu])[\s>]",
@@ -98,7 +100,7 @@ class Document:
         names = f"{own.sget('role')} {own.sget('id')} {own.sget('class')}".lower()
         if own.sget("hidden") == "until-found" or MAY_FOLD.search(names) or node.css_first("math"):
             return True
-        if own.sget("id") and own.sget("id") in self._targets:
+        if node.tag == "dd" or (own.sget("id") and own.sget("id") in self._targets):
             return True
         beside = (_beside(node, "prev"), _beside(node, "next") or _beside(node.parent, "next"))
         return any(

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..attributes import SCRIPTED, scripted_targets
 from ..traits import Trait
 from .survey import Survey
 
@@ -26,12 +27,14 @@ _POPUP = re.compile(
 )
 _TARGETS = ("aria-controls", "data-target", "data-bs-target")
 _SENTENCE = 30  # characters
+_TAB_GAP = 100  # characters; with more between them, tabs and panels are not of one set
 _MENU_LABEL = 25  # characters; links that are shorter than this, and stand alone, make a menu
 
 
 def targets_of(attributes: dict[str, str]) -> list[str]:
     """The ids of the elements that a control opens or leads to."""
     named = [name.removeprefix("#") for key in _TARGETS for name in attributes.get(key, "").split()]
+    named += scripted_targets(attributes)
     fragment = attributes.get("href", "").partition("#")[2]
     return [*named, fragment] if fragment else named
 
@@ -115,7 +118,7 @@ class Folds:
                 own = survey.attributes[inner]
                 if own.get("aria-expanded") == "false" and not any(name in own for name in _TARGETS):
                     return "aria-haspopup" not in own
-            named = _FOLD.search(survey.names(before))
+            named = _FOLD.search(survey.names(before)) or survey.tag[before] + survey.tag[row] == "dtdd"
             if named or (
                 survey.tag[before] == "label" and survey.tag[self._toggle_before(before)] == "input"
             ):
@@ -140,9 +143,11 @@ class Folds:
                     return True
                 names += " " + survey.get(control, "data-toggle") + survey.get(control, "data-bs-toggle")
             # An id is often made of the question's own words.
+            asker = control if control >= 0 else survey.before(row)
+            answers = asker >= 0 and survey.mass[asker] < 300 and "?" in survey.words(asker)[-3:]
             for inner in chain:
-                if len(own := survey.get(inner, "id").lower()) > 20:
-                    names = names.replace(own, "")
+                if len(own := survey.get(inner, "id").lower()) > 20 or (own and answers):
+                    names = names.replace(own, "", 1)
             if _POPUP.search(names):
                 return True
         links, linked, fields, in_menu = self._counts
@@ -168,15 +173,15 @@ class Folds:
         """By the id of their target."""
         found: dict[str, list[int]] = {}
         for row, own in enumerate(self.survey.attributes):
-            if own and ("#" in own.get("href", "") or not own.keys().isdisjoint(_TARGETS)):
+            if own and ("#" in own.get("href", "") or not own.keys().isdisjoint(_TARGETS + SCRIPTED)):
                 for name in targets_of(own):
                     found.setdefault(name, []).append(row)
         return found
 
     def _is_tab(self, control: int) -> bool:
         kinds = {self.survey.get(control, name) for name in ("role", "data-toggle", "data-bs-toggle")}
-        around = " ".join(map(self.survey.names, self.survey.ancestors(control, 2)))
-        return bool(kinds & {"tab", "pill"} or re.search(r"\btabs\b|tablist", around))
+        around = " ".join(map(self.survey.names, (control, *self.survey.ancestors(control, 2))))
+        return bool(kinds & {"tab", "pill"} or re.search(r"\btabs\b|tab-?(list|link|btn|button)", around))
 
     def _name_panels(self) -> None:
         """Add the panels that show, and find each panel's tab by its id, or else by its place."""
@@ -194,12 +199,18 @@ class Folds:
                 if self._seen[row]:
                     self.panels[row] = tabs[place] if tab < 0 and len(tabs) == len(group) else tab
 
+    @cached_property
+    def _ids(self) -> set[str]:
+        return {own["id"] for own in self.survey.attributes if "id" in own}
+
     def _tabs_near(self, row: int) -> list[int]:
         survey = self.survey
         for around in (row, *survey.ancestors(row, 2)):
             inside = self._tabs[slice(*np.searchsorted(self._tabs, (around, survey.end[around])))]
-            if inside:
-                return inside
+            # Not those of another set, which name their own panels.
+            if inside := [tab for tab in inside if self._ids.isdisjoint(targets_of(survey.attributes[tab]))]:
+                between = survey.length[survey.end[inside[-1]] : row].sum()
+                return inside if between < _TAB_GAP else []
         return []
 
     @cached_property

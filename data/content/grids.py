@@ -53,7 +53,10 @@ class Grids:
         ):
             labels = {places[cell][1]: plain(_joined(contents[cell], True)) for cell in top}
             return list(_labelled(contents, places, labels, top)) if headed else parts
-        grid = {places[cell]: _joined(own, self._is_header(cell)) for cell, own in contents.items()}
+        grid = {
+            places[cell]: self._tags_apart(_joined(own, self._is_header(cell)))
+            for cell, own in contents.items()
+        }
         if not headed and any(
             sum(len(span.text) for span in spans) > _LONGEST_CELL for spans in grid.values()
         ):
@@ -63,6 +66,17 @@ class Grids:
             return parts
         cells = [[_spoken(grid.get((y, x), [])) for x in xs] for y in ys]
         return [Table(cells, containers=tuple(one for one in parts[0].containers if one.row < table))]
+
+    def _tags_apart(self, spans: list[Span]) -> list[Span]:
+        """A semicolon between labels that stand in a row, each on a ground or in a frame of its own."""
+        survey, nodes = self.survey, self.survey.nodes
+        for at in range(1, len(spans) - 1):
+            if spans[at].text == " " and spans[at - 1].text[-1:].isalnum():
+                a, b = (survey.wrapper(spans[at + step].row) for step in (-1, 1))
+                alike = a != b and survey.parent[a] == survey.parent[b] and survey.tag[a] == survey.tag[b]
+                if alike and all(nodes.background[one, 3] or nodes.border[one].all() for one in (a, b)):
+                    spans[at] = Span("; ", spans[at].row)
+        return spans
 
     def _is_header(self, cell: int) -> bool:
         survey = self.survey

@@ -41,7 +41,9 @@ class Listings:
         code = self.verbatim & (survey.within(pre | coded) | monospace)
         # A box of broken lines in a typewriter's font is code, unless that is how the page is set.
         coded |= monospace & ~monospace[nodes.parent] & is_block & (2 * survey.mass < survey.mass[0])
-        code |= survey.within(coded & survey.holding(nodes.is_tag({"br"})))
+        if coded.any():
+            indented = np.array([text.startswith("\xa0\xa0") for text in nodes.text]) & monospace
+            code |= survey.within(coded & survey.holding(nodes.is_tag({"br"}) | indented))
         length = survey.length * found
         if not (code & (length > 0)).any():
             return

@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..boxes import union
 from ..nodes import IMAGE_TAGS
 from ..traits import Trait
 from . import clutter, media
@@ -15,6 +16,26 @@ from .reach import Reach
 from .survey import Survey
 
 _STRUCK_TAGS = ("s", "del", "strike")
+
+
+def _crossed_out(survey: Survey) -> np.ndarray:
+    """[N] the prices through whose middle a `::before` or `::after` draws a line."""
+    nodes = survey.nodes
+    drawn = (nodes.background[:, 3] > 0) | nodes.border.any(1)
+    found = []
+    for row in np.flatnonzero(nodes.is_tag({"::before", "::after"}) & nodes.visible & drawn).tolist():
+        price = survey.parent[row]
+        if not 0 < survey.mass[price] < 20 or not any(map(str.isdigit, survey.words(price))):
+            continue
+        inner = slice(price, survey.end[price])
+        if not len(texts := nodes.box[inner][nodes.characters[inner] > 0]):
+            continue
+        (left, top, right, bottom), line = union(texts).tolist(), nodes.box[row].tolist()
+        slack, margin = (right - left) / 4, (bottom - top) / 4
+        spans = abs(line[0] - left) < slack and abs(line[2] - right) < slack
+        if spans and top + margin < line[1] and line[3] < bottom - margin:
+            found.append(price)
+    return survey.mask(found)
 
 
 class Meaning:
@@ -61,7 +82,7 @@ class Meaning:
                 self.tabs[panel + int(said[0])] = " ".join(map(survey.words, words.tolist()))
                 spare.append(tab)
         self.spare = survey.within(survey.mask(spare))  # [N] controls, which are read where nothing else is
-        self.struck = is_tag(_STRUCK_TAGS) | nodes.has(Trait.STRUCK)
+        self.struck = is_tag(_STRUCK_TAGS) | nodes.has(Trait.STRUCK) | _crossed_out(survey)
         self.raised, self.lowered = shifts(survey)
 
     @cached_property

@@ -141,6 +141,7 @@ def icons(survey: Survey, found: np.ndarray) -> Iterator[Span]:
             if speaks and not in_control[row] and own.get("aria-hidden") != "true":
                 yield Span(_label(survey, row), row)
     cells = is_tag(CELL_TAGS) & found & ~survey.tree.is_leaf & ~survey.holding(found & (survey.length > 0))
+    ids: dict[str, int] = {}
     for cell in np.flatnonzero(cells & (survey.tree.end - np.arange(len(found)) < 12)).tolist():
         inner = [row for row in range(cell + 1, survey.end[cell]) if not survey.is_text[row]]
         shown = [row for row in inner if found[row] or not survey.mass[row]]
@@ -148,6 +149,9 @@ def icons(survey: Survey, found: np.ndarray) -> Iterator[Span]:
             continue
         names = " ".join(survey.get(row, "class") for row in (cell, *inner)).lower()
         labels = [_label(survey, row) for row in (*inner, cell)]
+        if named := {survey.get(row, "aria-labelledby") for row in inner} - {""}:
+            ids = ids or {own["id"]: row for row, own in enumerate(survey.attributes) if "id" in own}
+            labels += [survey.words(ids[name]) for name in sorted(named) if name in ids]
         labels += [survey.words(cell) if survey.mass[cell] < 40 else ""]  # meant for screen readers
         labels += ["✓" if _TICK.search(names) else "✗" if _CROSS.search(names) else ""]
         if label := next(filter(None, labels), ""):

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from selectolax.lexbor import LexborNode
 
-from ..attributes import addresses
+from ..attributes import SCRIPTED, addresses
 from ..errors import PagecutError
 from ..limits import MAX_DEPTH, MAX_NODES
 from ..nodes import HEADING_TAGS, TEXT, Nodes
@@ -26,7 +26,7 @@ UNSEEN_IN_MARKDOWN = frozenset({"span", "font", "abbr", "acronym", "cite", "smal
 UNSEEN_IN_TEXT = UNSEEN_IN_MARKDOWN | {"a", "b", "strong", "i", "em", "kbd", "samp", "tt"}
 _TELLING_TAGS = HEADING_TAGS | {"sup", "sub", "details", "button"}
 _TELLING_ATTRIBUTES = frozenset(
-    {"role", "title", "aria-label", "aria-hidden", "aria-controls", "aria-expanded"}
+    {"role", "title", "aria-label", "aria-hidden", "aria-controls", "aria-expanded", *SCRIPTED}
 )
 _TELLING_NAMES = re.compile(
     "|".join(names.pattern for names in (FORMULA_NAMES, GUTTER_NAMES, ICON_NAMES, PERMALINK_NAMES))

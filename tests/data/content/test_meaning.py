@@ -22,7 +22,9 @@ CSS = """.was{text-decoration:line-through} .up{vertical-align:super;font-size:.
 .upper{text-transform:uppercase} .greek{list-style:upper-roman} .bare{list-style:none}
 .steps{list-style:none;counter-reset:n 4} .steps li::before{counter-increment:n;content:counter(n)}
 mjx-assistive-mml,.katex-mathml{position:absolute;clip:rect(1px,1px,1px,1px)} mjx-c::before{content:"x"}
-.good::before{content:"✔"} .fa{display:inline-block;width:16px;height:16px}"""
+.good::before{content:"✔"} .fa{display:inline-block;width:16px;height:16px}
+.crossed::after{content:"";position:absolute;inset:50% 0 auto;border-top:2px solid}
+.crossed{position:relative} .pill{display:inline-block;background:#eee}"""
 LOOP = "for day in days:\n    rain += day.mm\n\nprint(rain)"
 LINES = LOOP.split("\n")
 FENCED = f"```\n{LOOP}\n```"
@@ -192,6 +194,26 @@ BY_CSS = {
 }
 RENDERED = {
     "roman": ("<ul class=greek><li>a<li>b</ul>", "- I. a\n- II. b", "I. a\nII. b"),
+    "drawn-strike": ("<span class=crossed>£84</span> £59", "~~£84~~ £59"),
+    "font-power": ('10<span style="font-variant-position:super">6</span>', "10⁶"),
+    "spaced-code": (
+        '<div style="font-family:monospace"><div>if a:</div><div>&nbsp;&nbsp;b</div></div>',
+        "```\nif a:\n  b\n```",
+        "if a:\n  b",
+    ),
+    "cell-tags": (
+        table("<span class=pill>Red oak</span><span class=pill>Ash</span>", "b"),
+        *grid("Red oak; Ash", "b"),
+    ),
+    "cell-labelled": (
+        table(TICK.format("aria-labelledby=yes>"), "b") + "<p id=yes hidden>Yes",
+        *grid("Yes", "b"),
+    ),
+    "fallback-picture": (
+        '<img width=99 height=99 alt=Gauge><noscript><img src="a.jpg"></noscript>',
+        f"![Gauge]({SITE}a.jpg)",
+        "",
+    ),
     "counters": ("<ol class=steps><li>a<li>b</ol>", "5. a\n6. b"),
     "cell-drawn": (table("<span class=good></span>", "b"), *grid("✔", "b")),
     "boxed-gutter": ("<pre><i class=fa>8</i>a\n<i class=fa>9</i>b</pre>", "```\na\nb\n```", "a\nb"),

@@ -54,6 +54,28 @@ BY_MARKUP = {
         f"<p>{ANSWER} It goes…<div class=full-text hidden>{ANSWER} It goes on and on.</div>",
         f"{ANSWER} It goes on and on.",
     ),
+    "scripted": (
+        """<p><a onclick="$('#s1').show()">Q</a></p><p>one</p><div id=s1 hidden>two</div>
+        <p><a data-tab=s2>R</a></p><div id=s2 hidden>three</div>""",
+        "Q\n\none\n\ntwo\n\nR\n\nthree",
+    ),
+    "scripted-tabs": (
+        """<div><button class=tablinks onclick="openCity(event, 'c1')">A</button>
+        <button class=tablinks onclick="openCity(event, 'c2')">B</button></div>
+        <div id=c1>one</div><div id=c2 hidden>two</div>""",
+        "A\n\none\n\nB\n\ntwo",
+    ),
+    "tabs-of-another-set": (
+        """<div class=tab-pane>one</div><div class=tab-pane hidden>two</div>
+        <div><p><a role=tab href=#o1>A</a> <a role=tab href=#o2>B</a></p>
+        <div id=o1>x</div><div id=o2 hidden>y</div></div>""",
+        "one\n\ntwo\n\nA\n\nx\n\nB\n\ny",
+    ),
+    "definition": ("<dl><dt>Q<dd hidden>one</dl>", "Q\n\none"),
+    "named-as-a-popup": (
+        "<button aria-controls=cookies>Cookies?</button><div id=cookies hidden>one</div>",
+        "Cookies?\n\none",
+    ),
     "no-control": ("<p>Q<div id=y hidden>no</div><button aria-controls=y hidden>Open</button>", "Q"),
     "menu": (f"<button aria-controls=m>Q</button><div id=m hidden>{LINKS}</div>", "Q"),
     "details-menu": (f"<details><summary>Q</summary><div>{LINKS}</div></details>", "Q"),
@@ -90,6 +112,12 @@ RENDERED = {
         <p style="background:linear-gradient(red,blue);background-clip:text;color:transparent">three""",
         ALL,
     ),
+    "recoloured": (
+        """<div style="color:#fff"><p style="filter:invert(1)">one<p style="mix-blend-mode:difference">two
+        <p style="box-shadow:inset 0 0 0 50px #036">three</div>""",
+        ALL,
+    ),
+    "shrunk": ('<p>Q<p style="transform:scale(.05)">no', "Q"),
     "covered": ('<div class=stack><p>no<p style="z-index:1">Q<p>no</div>', "Q"),
     "in-one-cell": (
         '<div style="display:grid"><p style="grid-area:1/1">no'
