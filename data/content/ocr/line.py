@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -43,12 +44,12 @@ def joined(lines: Sequence[Line], gap: str | None = None) -> Line:
         closed = WIDE.match(end[-1:]) or WIDE.match(start) or re.fullmatch(r"\w[-—/]", end)
         text += (gap if gap is not None else "" if closed else " ") + following.text
     left, top, right, bottom = zip(*(line.box for line in lines), strict=True)
-    weights = np.array([len(line.text) + 1 for line in lines]) / sum(len(line.text) + 1 for line in lines)
+    weights = [len(line.text) + 1 for line in lines]
     return max(lines, key=lambda line: len(line.text))._replace(
         text=text,
         box=(min(left), min(top), max(right), max(bottom)),
-        size=float(np.dot(weights, [line.size for line in lines])),
-        bold=bool(weights @ [line.bold for line in lines] > 0.5),
+        size=fmean([line.size for line in lines], weights),
+        bold=fmean([line.bold for line in lines], weights) > 0.5,
     )
 
 
