@@ -55,6 +55,12 @@ def command(
     fold: Annotated[
         list[int] | None, typer.Option(metavar="N", help="With --folds, only this fold. Repeatable.")
     ] = None,
+    screenshot: Annotated[
+        str | None,
+        typer.Option(
+            metavar="phone|window", help="Give the methods only such a screenshot of each labelled page."
+        ),
+    ] = None,
     weights: Annotated[
         Path | None, typer.Option(help="The network's weights. Default: the shipped ones.")
     ] = None,
@@ -86,6 +92,7 @@ def command(
         page=page,
         folds_file=folds,
         folds=fold or (),
+        screenshot=screenshot,  # pyright: ignore[reportArgumentType]
         weights=weights,
         device=device,
         progress=progress,

@@ -85,5 +85,5 @@ def _attempt(contender: Contender, example: TruePage, scorer: Scorer, failure: P
 
 def _bare(segmentation: Segmentation) -> Segmentation:
     """Without the page, the nodes and the text: thousands of these are kept."""
-    unwanted = {"regions": {"__all__": {"blocks": {"__all__": {"nodes", "text"}}}}}
+    unwanted = {"regions": {"__all__": {"blocks": {"__all__": {"nodes", "text", "items", "controls"}}}}}
     return Segmentation.model_validate(segmentation.model_dump(exclude=unwanted))

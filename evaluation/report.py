@@ -26,7 +26,7 @@ _WORST = 5  # pages of each contender, by each score
 _PICTURE_SIZE = (800, 16000)  # the most pixels each way
 
 
-class _Picture(NamedTuple):
+class _Backdrop(NamedTuple):
     """A page's screenshot, which the file holds once however many contenders show it."""
 
     number: int
@@ -103,23 +103,23 @@ def _worst(outcomes: Sequence[PageScores]) -> dict[str, list[Truth]]:
     return {name: sorted(pages, key=pages.__getitem__)[:_WORST] for name, pages in values.items()}
 
 
-def _picture(number: int, truth: Truth, loader: Loader) -> _Picture:
+def _picture(number: int, truth: Truth, loader: Loader) -> _Backdrop:
     try:
         example = truth.load(loader)
     except PagecutError as error:
-        return _Picture(number, problem=str(error))
+        return _Backdrop(number, problem=str(error))
     texts = {block.box: block.text for block in example.truth.blocks}
     try:
         page = example.page()
     except PagecutError as error:  # a truth that is only a file; its outlines can still be drawn
-        return _Picture(number, "", example.elements.content, str(error), texts)
+        return _Backdrop(number, "", example.elements.content, str(error), texts)
     shrink = min(_PICTURE_SIZE[0] / page.width, _PICTURE_SIZE[1] / page.height, 1)
     size = [max(round(side * shrink), 1) for side in (page.width, page.height)]
     small = cv2.resize(page.screenshot, size, interpolation=cv2.INTER_AREA)
-    return _Picture(number, b64encode(jpeg(small, 70)).decode(), example.elements.content, texts=texts)
+    return _Backdrop(number, b64encode(jpeg(small, 70)).decode(), example.elements.content, texts=texts)
 
 
-def _shown(outcome: PageScores, picture: _Picture, worst: Mapping[str, list[Truth]]) -> dict[str, Any]:
+def _shown(outcome: PageScores, picture: _Backdrop, worst: Mapping[str, list[Truth]]) -> dict[str, Any]:
     """A page's two sides, each with its blocks and what became of them, and the pairs whose roles differ."""
     ours, true = outcome.predicted.blocks, outcome.true.blocks
     pairs = match(*(trimmed_boxes(side, picture.content) for side in (outcome.predicted, outcome.true)))

@@ -1,9 +1,10 @@
 """The public way to evaluate: predictions and a truth in, figures out."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
+from typing import get_args
 
 from ..data.errors import PagecutError
 from ..data.parallel import Progress, no_progress
@@ -11,6 +12,7 @@ from .contenders import Methods, contenders
 from .dataset import PageScores, score_pages
 from .elements import kinds_in
 from .files import offline_loader
+from .screenshots import Screenshot
 from .summary import Summary, markdown, summarize, tables
 from .truth import find_truths, in_folds, truth_file
 
@@ -51,6 +53,7 @@ def evaluate(
     page: str | Path | None = None,
     folds_file: str | Path | None = None,
     folds: Collection[int] = (),
+    screenshot: Screenshot | None = None,
     weights: str | Path | None = None,
     device: str = "cpu",
     progress: Progress = no_progress,
@@ -67,6 +70,10 @@ def evaluate(
     *predicted, truth = map(Path, paths)
     kinds, truths = kinds_in(elements), find_truths(truth, truth_name, page)
     truths = in_folds(truths, Path(folds_file), folds) if folds_file else truths
+    if screenshot:
+        if screenshot not in get_args(Screenshot):
+            raise PagecutError(f"no screenshot is called {screenshot!r}; choose phone or window")
+        truths = [replace(truth, taken_as=screenshot) for truth in truths]
     if len(truths) > 1 and (file := next(filter(Path.is_file, predicted), None)):
         raise PagecutError(
             f"{file}: this is one page, and {truth} holds {len(truths)}; name a folder of files"

@@ -15,9 +15,13 @@ class ShingleScore(NamedTuple):
     f1: float
 
 
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
 def shingles(text: str, length: int = 4) -> Counter[tuple[str, ...]]:
     """How often each run of `length` words occurs, whatever its case. A shorter text is one run."""
-    words = _WORD.findall(text.casefold())
+    words = words_of(text)
     starts = range(max(len(words) - length + 1, 1) if words else 0)
     return Counter(tuple(words[start : start + length]) for start in starts)
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from ..data.datasets import webis
-from ..data.datasets.labels import LABELS_FILE
+from ..data.datasets.labels import LABELS_FILE, Labels
 from ..data.errors import PagecutError
 from ..data.files import write_atomic
 from ..data.inputs import Loader
@@ -15,6 +16,7 @@ from ..data.page import Page
 from ..data.segmentation import Segmentation
 from .elements import Elements
 from .files import Stored, load_labelled, load_page
+from .screenshots import Screenshot, bare, taken_as
 
 
 class TruePage(NamedTuple):
@@ -31,6 +33,7 @@ class Truth:
     file: Path
     pattern: str | None = None  # chooses among the segmentations of a Webis file
     page: str | Path | None = None  # where the page is, if not beside the file
+    taken_as: Screenshot | None = None  # methods get only this screenshot of the labelled page
 
     @property
     def folder(self) -> Path:
@@ -41,6 +44,9 @@ class Truth:
         return self.file.name == LABELS_FILE
 
     def load(self, loader: Loader) -> TruePage:
+        if self.taken_as:
+            page = taken_as(self.taken_as, self.folder, loader)
+            return TruePage(Labels.load(self.folder).on(page), Elements.of(page), cache(lambda: bare(page)))
         if self.is_labelled:
             page, truth = load_labelled(self.folder, loader, self.page)
             return TruePage(truth, Elements.of(page), lambda: page)
@@ -92,12 +98,32 @@ def in_folds(truths: list[Truth], folds_file: Path, folds: Collection[int] = ())
 
 
 def write_as_webis(truths: Iterable[Truth], folder: Path, loader: Loader, folds: int = 10) -> None:
-    """Write a page folder for each of `truths`, and a `folds.txt` that deals them out in turn."""
+    """Write a page folder for each of `truths`, and a `folds.txt` that deals them out in turn.
+
+    A file that is there already, and differs, is the user's: then nothing is written.
+    """
+    truths = list(truths)
+    for truth in truths:
+        if (folder / truth.name).resolve() == truth.folder.resolve():
+            raise PagecutError(f"{truth.folder}: this would overwrite the page; name another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".pagecut-", dir=folder) as scratch:
+        _write_pages(truths, Path(scratch), loader, folds)
+        places = {
+            file: folder / file.relative_to(scratch) for file in Path(scratch).rglob("*") if file.is_file()
+        }
+        for file, place in places.items():
+            if place.exists() and place.read_bytes() != file.read_bytes():
+                raise PagecutError(f"{place}: this would overwrite another file; name another folder")
+        for file, place in places.items():
+            place.parent.mkdir(parents=True, exist_ok=True)
+            file.replace(place)
+
+
+def _write_pages(truths: Iterable[Truth], folder: Path, loader: Loader, folds: int) -> None:
     fold_of = {}
     for index, truth in enumerate(truths):
         example, place = truth.load(loader), folder / truth.name
-        if place.resolve() == truth.folder.resolve():
-            raise PagecutError(f"{place}: this would overwrite the page; name another folder")
         webis.write_page(
             example.page(), place, {kind: find() for kind, find in example.elements.edges.items()}
         )

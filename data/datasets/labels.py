@@ -49,6 +49,7 @@ class LabelledRegion(BaseModel):
 class Labels(BaseModel):
     version: Literal[1] = 1
     url: str = ""
+    site: str = ""  # pages of one site are never split between training and validation
     labelled_by: str = ""
     complete: bool = True  # if not, content in no block is unlabelled rather than background
     width: int = 1366

@@ -156,6 +156,14 @@ def test_a_set_in_the_webis_layout_scores_the_same_and_can_be_split_by_folds(pag
     assert fold["edges-coarse"]["f1"] == pytest.approx(1)
 
 
+def test_the_webis_layout_replaces_no_other_file(pagecut, tmp_path):
+    assert [pagecut("webis truth -o webis")[0] for _ in range(2)] == [0, 0]
+    (tmp_path / "webis/folds.txt").write_text("3 a.org")
+    status, _, errors = pagecut("webis truth -o webis")
+    assert status == 1 and "folds.txt" in errors
+    assert (tmp_path / "webis/folds.txt").read_text() == "3 a.org"
+
+
 def test_fit_fuse_flatten_and_agreement_keep_the_format(pagecut, tmp_path):
     loose = cut((0, 0, 100, 40), (0, 50, 100, 90))
     (tmp_path / "drawn.json").write_text(to_webis({"x": loose, "y": loose, "z": cut((5, 5, 95, 85))}, "007"))
