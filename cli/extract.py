@@ -72,8 +72,8 @@ def command(
 
 
 def _print(extractor: "Extractor", inputs: list[str], format: str, as_json: bool) -> None:
+    from ..data.json_lines import json_lines
     from ..data.sources.pages import is_one_page
-    from ..extraction.result import json_lines
 
     results, counts = extractor.extract_all(inputs), Counter[str | None]()
     # Standard input may hold a page or a list, which only reading it tells.

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..data.content.lines import write_text
 from ..data.content.parts import Paragraph, Part, Span, plain
+from ..data.json_lines import json_lines
 from ..data.locators import locate
 from ..data.nodes import Nodes
 from ..data.segmentation import Box, Locator
@@ -20,16 +21,10 @@ from .selection import CHUNK_SIZE, Entry, Selection
 
 _CONTEXT = 1500  # characters around a picture
 _ICON = 32  # pixels; a picture no larger than this is not worth a record
-# JSON allows these raw, but many readers take them for the end of a line.
-_LINE_ENDS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
 def render(selection: Selection) -> str:
     return json_lines(_records(selection, selection.filter.chunk_size))
-
-
-def json_lines(records: Iterable[dict[str, Any]]) -> str:
-    return "".join(json.dumps(record, ensure_ascii=False).translate(_LINE_ENDS) + "\n" for record in records)
 
 
 def records_of(parts: list[Part], nodes: Nodes, page: str, size: int = CHUNK_SIZE) -> list[dict[str, Any]]:

@@ -6,8 +6,8 @@ from ..data.blocks import whole_pixels
 from ..data.boxes import union
 from ..data.content.prices import places_of
 from ..data.content.records import fields_of
+from ..data.json_lines import json_lines
 from ..data.locators import locate
-from .chunks import json_lines
 from .listing import Listing
 from .selection import Selection
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from ..batch.job import Output, Task
 from ..batch.manifest import Record
 from ..batch.runner import Batch
+from ..data.json_lines import json_lines
 from ..data.sources.listing import iter_inputs
 from ..export.names import EXTRACTED_FILE, FORMATS
 from ..inference.segmenter import capture_fingerprint
 from .extractor import Extractor
-from .result import json_lines
 
 
 def extract_batch(

@@ -1,14 +1,12 @@
 """What extraction gives for one page."""
 
-import json
-import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
 from ..data.content.metadata import Metadata
 from ..data.errors import PagecutError
+from ..data.json_lines import json_lines
 from ..export.selection import CHUNK_SIZE
 from .content import MainContent
 
@@ -67,9 +65,3 @@ class Extraction:
         if self.content is None:
             raise PagecutError(self.error)
         return self.content
-
-
-def json_lines(records: Iterable[dict[str, Any]]) -> str:
-    lines = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
-    # Characters that end a line for some readers, that a terminal obeys, or that UTF-8 cannot hold.
-    return re.sub("[\x7f-\x9f\u2028\u2029\ud800-\udfff]", lambda match: f"\\u{ord(match[0]):04x}", lines)

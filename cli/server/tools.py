@@ -11,10 +11,10 @@ from mcp.server.mcpserver import Image
 from pydantic import Field
 
 from ...data.errors import PagecutError
+from ...data.json_lines import json_lines
 from ...data.segmentation import Block, Control, Region
 from ...data.sources.listing import untrusted_input
 from ...export import markdown
-from ...export.chunks import json_lines
 from ...export.pictures import clipped, jpeg
 from ...export.records import records_of
 from ...export.selection import Filter, Selection

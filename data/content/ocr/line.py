@@ -55,7 +55,7 @@ def joined(lines: Sequence[Line], gap: str | None = None) -> Line:
 
 def ink_of(pixels: np.ndarray, ground: np.ndarray, text: tuple[slice, ...] = ()) -> np.ndarray:
     """[height, width] from 0 at the colour `ground` to 1 in the midst of a stroke of the part `text`."""
-    distance = np.abs(pixels.astype(np.float32) - ground) @ np.float32([0.3, 0.5, 0.2])
+    distance = np.abs(pixels.astype(np.float32) - ground) @ np.array([0.3, 0.5, 0.2], np.float32)
     return np.minimum(distance / max(np.percentile(distance[text], 98), distance[text].max() / 2, 8), 1)
 
 
