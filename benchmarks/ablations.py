@@ -19,18 +19,16 @@ from pagecut.data.blocks import block_from_box, region_of
 from pagecut.data.channels import DOM_CHANNELS, View
 from pagecut.data.datasets.labels import Labels, labelled_folders
 from pagecut.evaluation.matching import match, trimmed_boxes
-from pagecut.inference.align import align
-from pagecut.inference.decode import decode
 from pagecut.inference.predictor import Predictor
-from pagecut.model import maps
-from pagecut.model.features import nodes as features
-from pagecut.model.runtime import Networks, load_networks
+from pagecut.model.columns import Columns
+from pagecut.model.networks import Networks
+from pagecut.model.runtime import load_networks
 
 Method = Callable[[Page], Segmentation]
-_GRANULARITIES = (0, 0.2, 0.4, 0.5, 0.6, 0.8, 1)
+_GRANULARITIES = (0, 0.25, 0.5, 0.75, 1)
 
 
-def blind(network: Callable[..., np.ndarray], columns: slice) -> Callable[..., np.ndarray]:
+def blind(network: Callable[..., np.ndarray], columns: slice | np.ndarray) -> Callable[..., np.ndarray]:
     """`network`, with `columns` of its first input set to zero."""
 
     def run(first: np.ndarray, *rest: np.ndarray) -> np.ndarray:
@@ -43,9 +41,13 @@ def blind(network: Callable[..., np.ndarray], columns: slice) -> Callable[..., n
 
 def from_maps(networks: Networks, page: Page) -> Segmentation:
     """No node head: each connected patch of cells that the dense network calls joined is a block."""
-    joined = maps.run_tiled(networks.dense, View.of(page).planes())[..., maps.JOINED].min(2) > 0.5
+    joined = networks.maps(View.of(page)).named["joined"].min(2) > 0.5
     patches = cv2.connectedComponentsWithStats(joined.view(np.uint8), connectivity=4)[2][1:]
-    boxes = [np.array([x - 1, y - 1, x + w + 1, y + h + 1]) * maps.CELL for x, y, w, h, n in patches if n > 1]
+    boxes = [
+        np.array([x - 1, y - 1, x + w + 1, y + h + 1]) * networks.declaration.cell
+        for x, y, w, h, n in patches
+        if n > 1
+    ]
     blocks = [block_from_box(box.clip(0, [page.width, page.height] * 2)) for box in boxes]
     return Segmentation.of(page, [region_of(blocks)] if blocks else [])
 
@@ -54,7 +56,7 @@ def methods(networks: Networks) -> dict[str, Method]:
     def changed(**parts: Callable[..., np.ndarray]) -> Method:
         return Predictor(replace(networks, **parts)).segment
 
-    no_pixels = slice(features.PIXELS.start, features.POOLED.stop)
+    no_pixels = Columns(networks.declaration.features).under("pixels.", "maps.")
     return {
         "everything": changed(),
         "no DOM channels": changed(dense=blind(networks.dense, slice(-len(DOM_CHANNELS), None))),
@@ -88,9 +90,7 @@ def main() -> None:
             found = scorer.score(result)
             scores.setdefault(name, []).append([found["bcubed"], found["block_f1"]])
             scored.get(name, []).extend(outcomes(result, scorer))
-        if prediction := Predictor(networks).predict(page):
-            cuts = (align(page, *prediction, decode(*prediction, level)) for level in _GRANULARITIES)
-            counts.append([len(Segmentation.of(page, regions).blocks) for regions in cuts])
+        counts.append([len(Predictor(networks).segment(page, level).blocks) for level in _GRANULARITIES])
     for name, rows in scores.items():
         print("| {} | {:.3f} | {:.3f} |".format(name, *np.mean(rows, 0)))
     print(

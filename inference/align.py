@@ -9,26 +9,24 @@ from ..data.boxes import areas, intersection, iou, union
 from ..data.nodes import TEXT, Nodes
 from ..data.overlays import overlaid
 from ..data.page import Page
-from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Region
-from ..model.columns import Named
-from ..model.outputs import OUTWARD, unsquash
+from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Block, Box, Region
+from ..model.outputs import OUTWARD
 from ..model.trees.skeleton import DomSkeleton, Skeleton
-from .decode import Group
+from .decode import SPECK, Group
 from .shapes import carve, reading_order
-
-_SPECK = 2500  # square CSS pixels; a wordless group smaller than this is dropped if the head disowns it
 
 Part = TypeVar("Part", Block, Region)
 
 
-def align(page: Page, skeleton: Skeleton, output: Named, groups: list[Group]) -> list[Region]:
-    """The regions of the page, each with its blocks, in reading order."""
-    padded = skeleton.content + unsquash(output["padding"]) * OUTWARD
+def align(
+    page: Page, skeleton: Skeleton, groups: list[Group], boxes: np.ndarray, viewport: Box
+) -> list[Region]:
+    """The regions of the page, each with its blocks, in reading order.
+
+    `boxes` are where the groups are expected to lie, in CSS pixels of the `viewport`.
+    """
     content = np.array([union(skeleton.content[group.members]) for group in groups])
-    expected = np.array([union(padded[group.members]) for group in groups])
-    if not isinstance(skeleton, DomSkeleton):
-        expected = _hold_back(expected, content)
-    expected = intersection(expected * page.scale, np.array([0, 0, page.width, page.height]))
+    expected = intersection(boxes * page.scale + viewport[:2] * 2, np.array(viewport))
     placed, above = [], np.zeros(len(skeleton), bool)
     if isinstance(skeleton, DomSkeleton) and page.nodes is not None:
         above = overlaid(page.nodes)[skeleton.inner]  # the labelled pages hold too few dialogs to learn from
@@ -44,7 +42,7 @@ def align(page: Page, skeleton: Skeleton, output: Named, groups: list[Group]) ->
             has_words = any(page.nodes.characters[row : page.nodes.tree.end[row]].any() for row in rows)
         else:
             block, has_words = block_from_box(box, **facts), False
-        if has_words or size > _SPECK or group.is_content:
+        if has_words or size > SPECK or group.is_content:
             region = REGION_ROLES[group.classes["region"]]
             placed.append(("overlay" if above[group.members].all() else region, block))
     nodes = page.nodes
@@ -62,24 +60,6 @@ def _rows(nodes: Nodes, skeleton: DomSkeleton, members: list[int], expected: np.
         chain.append(int(nodes.parent[chain[-1]]))
     chain = [row for row in chain[::-1] if nodes.xpath[row] and nodes.tag[row] != TEXT] or chain[-1:]
     return [chain[iou(nodes.extent[chain], expected).argmax()]]
-
-
-def _hold_back(padded: np.ndarray, content: np.ndarray) -> np.ndarray:
-    """Where two padded boxes overlap, share the gap between their contents, so both stay rectangles."""
-    boxes = padded.copy()
-    for i in range(len(boxes)):
-        for j in np.flatnonzero(areas(intersection(boxes[i], boxes[i + 1 :]))) + i + 1:
-            gaps = np.concatenate([content[j, :2] - content[i, 2:], content[i, :2] - content[j, 2:]])
-            common = intersection(boxes[i], boxes[j])
-            depths = np.where(gaps >= 0, np.tile(common[2:] - common[:2], 2), np.inf)
-            way = int(depths.argmin())
-            if 0 < depths[way] < np.inf and areas(common):
-                axis, (first, second) = way % 2, (i, j) if way < 2 else (j, i)
-                middle = (boxes[first, axis + 2] + boxes[second, axis]) / 2
-                line = np.clip(middle, content[first, axis + 2], content[second, axis])
-                boxes[first, axis + 2] = min(boxes[first, axis + 2], line)
-                boxes[second, axis] = max(boxes[second, axis], line)
-    return boxes
 
 
 def _regions(placed: list[tuple[str, Block]], rtl: bool) -> list[Region]:

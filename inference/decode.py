@@ -5,22 +5,25 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..data.boxes import areas, iou
+from ..data.boxes import areas, iou, sizes, union
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES
 from ..model.columns import Named
 from ..model.declaration import Thresholds
 from ..model.maps import sigmoid, softmax
-from ..model.outputs import CLASSES
+from ..model.outputs import CLASSES, fineness_of
 from ..model.trees.skeleton import Skeleton
 
 _SWING = 16.0  # how far the ends of the granularity scale move a logit
 _CARD = 160_000  # square CSS pixels; the finest setting leaves a node of this size whole
+SPECK = 2500  # square CSS pixels; a wordless group smaller than this is dropped if the head disowns it
+_HAIRLINE, _TOUCHING = 8, 32  # CSS pixels
+_GROWTH = 1.5  # the most by which a crumb may multiply the area of the block that takes it
 _RUNNING = [BLOCK_ROLES.index(role) for role in ("text", "comments")]
 
 
 @dataclass(frozen=True)
 class Group:
-    members: list[int]  # consecutive siblings of the skeleton
+    members: list[int]  # nodes of the skeleton; in a DOM, consecutive siblings
     score: float
     classes: dict[str, int]  # the index of its role, importance and region
     is_content: bool
@@ -30,16 +33,34 @@ def decode(
     skeleton: Skeleton, output: Named, thresholds: Thresholds, granularity: float = 0.5
 ) -> list[Group]:
     """Walk down from the root, splitting nodes and cutting between children."""
-    logits = _at_granularity(skeleton, output, *_with_priors(skeleton, output, thresholds), granularity)
+    logits = _at_granularity(
+        skeleton, output, *_with_priors(skeleton, output, thresholds, granularity), granularity
+    )
     cut, split = (values.tolist() for values in logits)
     children, weight = skeleton.tree.children, np.sqrt(areas(skeleton.content)) + 1
-    groups = []
+    regroups = skeleton.kind == "ink" and not _is_version_1(output)
+    in_line, groups = (skeleton.in_line & regroups).tolist(), []
+
+    def parts(node: int) -> tuple[list[int], list[float]]:
+        """The children and the cuts between them. One that is split and in line gives way to its own."""
+        row, cuts, waiting = [], [], children[node][::-1]
+        while waiting:
+            child = waiting.pop()
+            if len(cuts) < len(row):
+                cuts.append(cut[child])
+            if in_line[child] and split[child] > 0:
+                waiting += children[child][::-1]
+            else:
+                row.append(child)
+        return row, cuts
 
     def add(members: list[int], evidence: list[float]) -> None:
         probability = float(sigmoid(np.array(evidence)).prod().clip(0.001, 0.999))
         score = sigmoid(thresholds.slope * np.log(probability / (1 - probability)) + thresholds.offset)
         classes = {name: int((weight[members] @ output[name][members]).argmax()) for name in CLASSES}
-        groups.append(Group(members, float(score), classes, weight[members] @ output["keep"][members] > 0))
+        groups.append(
+            Group(members, float(score), classes, bool(weight[members] @ output["keep"][members] > 0))
+        )
 
     # Each entry is a node that stands apart from its siblings, with the logit that it does.
     pending = [(0, np.inf)]
@@ -48,8 +69,8 @@ def decode(
         if not children[node] or split[node] <= 0:
             add([node], [apart, -split[node] if children[node] else np.inf])
             continue
-        row = children[node]
-        edges = [min(apart, split[node]), *(cut[child] for child in row[1:]), min(apart, split[node])]
+        row, cuts = parts(node)
+        edges = [min(apart, split[node]), *cuts, min(apart, split[node])]
         for i, child in enumerate(row):
             # A child that is surely split overrules weak doubt about the cuts beside it.
             if children[child] and split[child] + min(edges[i], 0) + min(edges[i + 1], 0) > 0:
@@ -63,7 +84,27 @@ def decode(
                 pending.append((row[start], min(edges[start], edges[stop])))
             else:
                 add(row[start:stop], [min(edges[start], edges[stop]), -max(edges[start + 1 : stop])])
-    return sorted(groups, key=lambda group: group.members[0])
+    groups.sort(key=lambda group: group.members[0])
+    return _without_crumbs(skeleton, groups) if regroups else groups
+
+
+def _without_crumbs(skeleton: Skeleton, groups: list[Group]) -> list[Group]:
+    """A straight cut may part a bullet or a corner from its block. Give each to the block that it touches."""
+    boxes = np.array([union(skeleton.content[group.members]) for group in groups])
+    hosts = np.flatnonzero([group.is_content for group in groups])
+    found = []
+    for group, box in zip(groups, boxes, strict=True):
+        if not group.is_content and len(hosts):
+            gaps = np.maximum(boxes[hosts, :2] - box[2:], box[:2] - boxes[hosts, 2:]).max(1)
+            joined = np.hstack([np.minimum(boxes[hosts, :2], box[:2]), np.maximum(boxes[hosts, 2:], box[2:])])
+            growth = np.where(gaps <= _TOUCHING, areas(joined) / areas(boxes[hosts]), np.inf)
+            if growth.min() < _GROWTH:
+                groups[hosts[growth.argmin()]].members.extend(group.members)
+                continue
+            if areas(box) < SPECK or sizes(box).min() <= _HAIRLINE:
+                continue
+        found.append(group)
+    return found
 
 
 def _at_granularity(
@@ -78,17 +119,22 @@ def _at_granularity(
         pure, region = share.max(1) > 0.97, share.argmax(1)
         same = pure & pure[tree.previous] & (region == region[tree.previous])
         return cut + pull * same, split + pull * pure
+    if not _is_version_1(output):  # up to 0.75, the head itself cuts finer
+        pull = max(2 * pull - _SWING, 0)
     large = areas(skeleton.content) > _CARD
     clear = iou(skeleton.content, skeleton.content[tree.previous]) < 0.02  # not two runs of the same lines
     return cut + pull * (large[tree.parent] & clear), split + pull * large
 
 
-def _with_priors(skeleton: Skeleton, output: Named, thresholds: Thresholds) -> tuple[np.ndarray, np.ndarray]:
+def _with_priors(
+    skeleton: Skeleton, output: Named, thresholds: Thresholds, granularity: float
+) -> tuple[np.ndarray, np.ndarray]:
     """The cut and split logits, leaning against cuts in running text."""
     tree = skeleton.tree
     running = _of_leaves(skeleton, softmax(output["role"])[:, _RUNNING])
     both, whole = (running * running[tree.previous]).sum(1), (running**4).sum(1)
-    finer = thresholds.finer * sigmoid(output["style"]) * (areas(skeleton.content) > _CARD)
+    fineness = sigmoid(output["style"]) if _is_version_1(output) else fineness_of(granularity)
+    finer = thresholds.finer * fineness * (areas(skeleton.content) > _CARD)
     cut = output["cut"] - thresholds.reluctance - thresholds.cohesion * both + finer[tree.parent] * (1 - both)
     split = output["split"] - thresholds.reluctance - thresholds.cohesion * whole + finer * (1 - whole)
     # A node is split if anything under it is, so it hears the surest of its descendants.
@@ -96,6 +142,11 @@ def _with_priors(skeleton: Skeleton, output: Named, thresholds: Thresholds) -> t
     surest = split.copy()
     np.maximum.at(surest, tree.parent[1:], tree.gather(parts, np.maximum)[1:])
     return cut, split + thresholds.rise * (surest - split)
+
+
+def _is_version_1(output: Named) -> bool:
+    """Those weights guess how fine a page is to be cut, and were not trained to regroup ink."""
+    return "style" in output
 
 
 def _of_leaves(skeleton: Skeleton, values: np.ndarray) -> np.ndarray:

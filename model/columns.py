@@ -30,7 +30,7 @@ class Columns(dict[str, slice]):
 
     def under(self, *prefixes: str) -> np.ndarray:
         """[count] the columns whose names start with one of `prefixes`."""
-        return np.array([name.startswith(prefixes) for name, _ in self.labels])
+        return np.repeat([name.startswith(prefixes) for name in self], list(self.widths.values()))
 
     def stack(self, named: Named, rows: int) -> np.ndarray:
         """[rows, count] float32, with zeros for what `named` lacks."""

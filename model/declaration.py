@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict
 
 Kind = Literal["dom", "ink"]  # of skeleton
 
@@ -11,10 +11,13 @@ Kind = Literal["dom", "ink"]  # of skeleton
 class Thresholds(BaseModel):
     """The decoder's constants for one kind of skeleton. The first three are logits."""
 
+    model_config = ConfigDict(extra="forbid")
+
     cohesion: float  # against cuts in running text
     reluctance: float  # against any cut
     finer: float  # for cuts between cards, in the finer style of labelling
     rise: float  # how far a node's split follows that of its surest descendant, from 0 to 1
+    generosity: float = 0.6  # the quantile of the places for a block's side at which it is put
     slope: float  # Platt scaling of a block's score
     offset: float
 

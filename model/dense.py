@@ -1,5 +1,7 @@
 """The convolutional network: from a view of the page to dense maps."""
 
+from typing import Self
+
 import timm
 import torch
 from torch import Tensor, nn
@@ -9,6 +11,7 @@ from ..data.channels import PLANES
 from .maps import MAPS
 
 _PLACES = 6
+_LEAST_VARIANCE = 0.3  # of the median in a layer
 
 
 def _conv(inputs: int, outputs: int, kernel: int | tuple[int, int] = 1) -> nn.Sequential:
@@ -31,12 +34,15 @@ class Context(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         local = self.local(x)
-        column = F.avg_pool2d(local, (2 * self.reach + 1, 1), 1, (self.reach, 0))
+        # Padded apart, as CUDA's gradients of a padded pooling are wrong for channels-last input.
+        column = F.avg_pool2d(F.pad(local, (0, 0, self.reach, self.reach)), (2 * self.reach + 1, 1), 1)
         return x + self.mix(local + self.row(local.mean(3, keepdim=True)) + self.column(column))
 
 
 class DenseNet(nn.Module):
     """A timm backbone under a small feature pyramid."""
+
+    has_fixed_statistics = False
 
     def __init__(self, backbone: str, width: int, pretrained: bool = False) -> None:
         super().__init__()
@@ -58,9 +64,42 @@ class DenseNet(nn.Module):
         self.fine = nn.Conv2d(widths[0], MAPS.count, 1)
         self.coarse = nn.Conv2d(widths[1], MAPS.count, 1)
 
+    def freeze(self, levels: int) -> None:
+        """Stop training the backbone's first levels. They cost the most, and need it least."""
+        for level in self.backbone.feature_info.get_dicts()[:levels]:  # pyright: ignore[reportAttributeAccessIssue, reportCallIssue]
+            last = [*self.backbone.get_submodule(level["module"]).parameters()][-1]
+            for parameter in self.backbone.parameters():
+                parameter.requires_grad_(False)
+                if parameter is last:
+                    break
+
+    def fix_statistics(self) -> Self:
+        """From now on, normalise by the running statistics in training too.
+
+        A channel that seldom fires has almost no variance. A batch's own statistics tame it when it does, but
+        the running ones would magnify it a hundredfold, so they get a floor.
+        """
+        self.has_fixed_statistics = True
+        for layer in self.modules():
+            if (
+                isinstance(layer, nn.BatchNorm2d)
+                and layer.weight.requires_grad
+                and layer.running_var is not None
+            ):
+                layer.running_var.clamp_(min=_LEAST_VARIANCE * float(layer.running_var.median()))
+        return self
+
+    def train(self, mode: bool = True) -> Self:
+        for layer in super().train(mode).modules():
+            if isinstance(layer, nn.BatchNorm2d) and (
+                self.has_fixed_statistics or not layer.weight.requires_grad
+            ):
+                layer.eval()
+        return self
+
     def forward(self, planes: Tensor, place: Tensor) -> Tensor:
         """`planes` [B, h, w, PLANES] uint8 and `place` [B, 3], from `maps.window`, to [B, MAPS, h/4, w/4]."""
-        x = planes.permute(0, 3, 1, 2).contiguous().float() / 255
+        x = planes.permute(0, 3, 1, 2).float() / 255
         levels = self.backbone(torch.cat([(x[:, :3] - 0.45) / 0.225, x[:, 3:] * 2], 1))
         outputs: list[Tensor] = []
         for i in (3, 2, 1, 0):

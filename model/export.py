@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import onnx
+import onnxscript  # noqa: F401  # torch needs it to export, and would say so only after the training
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
@@ -24,6 +25,7 @@ from .runtime import DENSE_FILE, HEAD_FILE, WEIGHTS_VERSION, load_networks
 from .transfer import transfer
 
 _HALF = ".half"
+_OPSET = 20  # the oldest ONNX Runtime that pagecut takes reads it
 
 
 def export_weights(
@@ -83,7 +85,13 @@ def _graph(
     with warnings.catch_warnings(action="ignore"):
         # Not optimised, as that would fuse and rename the weights. ONNX Runtime fuses them when it loads.
         program = torch.onnx.export(
-            module.cpu().eval(), inputs, dynamic_shapes=shapes, dynamo=True, optimize=False, verbose=False
+            module.cpu().eval(),
+            inputs,
+            dynamic_shapes=shapes,
+            dynamo=True,
+            opset_version=_OPSET,
+            optimize=False,
+            verbose=False,
         )
     assert program is not None
     model = program.model_proto

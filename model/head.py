@@ -3,9 +3,10 @@
 import torch
 from torch import Tensor, nn
 
+from .columns import Columns
 from .declaration import Declaration
 
-_ROOT, _RELATIVES = 6, 7  # the columns of `links` end with the root and the subtree's end
+_RELATIVES = 7  # the columns of `links` before the subtree's end
 
 
 def _subtree_means(values: Tensor, links: Tensor) -> Tensor:
@@ -41,29 +42,37 @@ class TreeLayer(nn.Module):
 class Member(nn.Module):
     def __init__(self, declared: Declaration, width: int, layers: int, dropout: float) -> None:
         super().__init__()
-        features, outputs = sum(declared.features.values()), sum(declared.outputs.values())
+        features, outputs = Columns(declared.features), Columns(declared.outputs)
+        self.fineness = features["fineness"]
+        self.anchors = slice(features["anchors.distance"].start, features["anchors.column_support"].stop)
         self.tokens = nn.Embedding(len(declared.vocabulary) + 1, width // 2, padding_idx=0)
         with torch.no_grad():
             self.tokens.weight *= 0.05
         self.read = nn.Sequential(
-            nn.Linear(features + width // 2, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
+            nn.Linear(features.count + width // 2, 2 * width), nn.ReLU(), nn.Linear(2 * width, width)
         )
         self.layers = nn.ModuleList(TreeLayer(width, dropout) for _ in range(layers))
-        self.style = nn.Sequential(nn.Linear(width, width // 2), nn.ReLU(), nn.Linear(width // 2, 1))
         self.style_shift = nn.Parameter(torch.zeros(width))
         self.norm = nn.LayerNorm(width)
-        self.write, self.style_write = (nn.Linear(width, outputs - 1) for _ in range(2))
+        plain = outputs["anchor_odds"].start
+        self.write, self.style_write = (nn.Linear(width, plain) for _ in range(2))
+        self.sides = nn.Sequential(
+            nn.Linear(width + self.anchors.stop - self.anchors.start, 2 * width),
+            nn.ReLU(),
+            nn.Linear(2 * width, outputs.count - plain),
+        )
 
-    def forward(self, features: Tensor, tokens: Tensor, links: Tensor, style: Tensor | None) -> Tensor:
-        x = self.read(torch.cat([features, self.tokens(tokens).sum(1)], 1)).float()
-        # Data sets disagree on how fine a block is. Training says which a page is from; later it is guessed.
-        guess = _subtree_means(self.style(x).float(), links).index_select(0, links[:, _ROOT])
-        style = guess.sigmoid() if style is None else style[:, None]
-        x = x + style * self.style_shift
+    def forward(self, features: Tensor, tokens: Tensor, links: Tensor) -> Tensor:
+        fineness = features[:, self.fineness]
+        x = (
+            self.read(torch.cat([features, self.tokens(tokens).sum(1)], 1)).float()
+            + fineness * self.style_shift
+        )
         for layer in self.layers:
             x = layer(x, links)
         x = self.norm(x)
-        return torch.cat([self.write(x) + style * self.style_write(x), guess], 1)
+        sides = self.sides(torch.cat([x, features[:, self.anchors]], 1))
+        return torch.cat([self.write(x) + fineness * self.style_write(x), sides], 1)
 
 
 class NodeHead(nn.Module):
@@ -75,6 +84,6 @@ class NodeHead(nn.Module):
         super().__init__()
         self.members = nn.ModuleList(Member(declared, width, layers, dropout) for _ in range(members))
 
-    def forward(self, features: Tensor, tokens: Tensor, links: Tensor, style: Tensor | None = None) -> Tensor:
+    def forward(self, features: Tensor, tokens: Tensor, links: Tensor) -> Tensor:
         """[N, features], [N, TOKEN_SLOTS] and [N, 8], for trees in a row, to [members, N, outputs]."""
-        return torch.stack([member(features, tokens, links, style) for member in self.members])
+        return torch.stack([member(features, tokens, links) for member in self.members])

@@ -22,6 +22,7 @@ MAPS = Columns(
         "content": 5,  # the cell holds text, a link, an image, a control, a heading
         "sides": 4,  # log(1 + distance in cells) to the block's left, top, right and bottom
         **CLASSES,
+        "frame": 1,  # the share of the cell that is not the page, but a browser's bars or a desktop
     }
 )
 

@@ -24,8 +24,15 @@ class Networks:
     def maps(self, view: View) -> Maps:
         return run_tiled(self.dense, view.planes(), Columns(self.declaration.maps), self.declaration.cell)
 
-    def outputs(self, skeleton: Skeleton, view: View, maps: Maps | None, markup: Markup | None) -> Named:
+    def outputs(
+        self, skeleton: Skeleton, view: View, maps: Maps | None, markup: Markup | None, fineness: float = 0
+    ) -> Named:
+        """The head's outputs and, where it chooses among anchors, their `anchor_distance`."""
         declared, count = self.declaration, len(skeleton)
-        features = Columns(declared.features).stack(node_features(skeleton, view, maps, markup), count)
+        named = node_features(skeleton, view, maps, markup, fineness)
+        features = Columns(declared.features).stack(named, count)
         tokens = token_slots(markup.tokens if markup else NO_TOKENS, declared.vocabulary, count)
-        return Columns(declared.outputs).split(self.head(features, tokens, links(skeleton.tree)).mean(0))
+        output = Columns(declared.outputs).split(self.head(features, tokens, links(skeleton.tree)).mean(0))
+        if "anchor_odds" in output and not markup:
+            output["anchor_distance"] = named["anchors.distance"]
+        return output

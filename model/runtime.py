@@ -1,18 +1,14 @@
 """A folder of weights, run by ONNX Runtime. Nothing here needs torch."""
 
-import os
 import re
 from collections.abc import Callable
 from pathlib import Path
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or ONNX Runtime reports its use to its makers
-
 import numpy as np
-import onnxruntime
 
 from ..data.channels import PLANE_NAMES
 from ..data.errors import PagecutError, first_problem
-from ..data.parallel import cores
+from ..data.sessions import CPU, onnxruntime, session_options, thread_count
 from .declaration import Declaration
 from .networks import Networks
 
@@ -20,7 +16,7 @@ WEIGHTS_VERSION = "2"
 SHIPPED = Path(__file__).parent / "weights"
 DENSE_FILE, HEAD_FILE = "dense.onnx", "head.onnx"
 _LARGE = 6_500_000  # bytes of input: a page of about 1366 x 6000
-_CPU, _CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+_CUDA = "CUDAExecutionProvider"
 
 
 def weights_folder(weights: str | Path | None) -> Path:
@@ -35,7 +31,7 @@ def weights_folder(weights: str | Path | None) -> Path:
 
 def load_networks(weights: str | Path | None = None, device: str = "cpu") -> Networks:
     folder, gpu = weights_folder(weights), gpu_of(device)
-    dense = _function(_session(folder / DENSE_FILE, _threads()))
+    dense = _function(_session(folder / DENSE_FILE, thread_count()))
     if gpu is not None:
         try:
             dense = _on_gpu(folder / DENSE_FILE, gpu)
@@ -66,26 +62,9 @@ def gpu_of(device: str) -> int | None:
     return None
 
 
-def _threads() -> int:
-    """Ray and other schedulers tell a process its share of the machine in OMP_NUM_THREADS."""
-    share = os.environ.get("OMP_NUM_THREADS", "")
-    return max(int(share), 1) if share.isdecimal() else min(cores(), 8)
-
-
-def _options(threads: int) -> onnxruntime.SessionOptions:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.intra_op_num_threads = threads
-    options.enable_mem_pattern = False  # no two pages have the same size
-    options.add_session_config_entry(
-        "session.intra_op.allow_spinning", "0"
-    )  # idle cores belong to the browser
-    return options
-
-
 def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     try:
-        session = onnxruntime.InferenceSession(path, _options(threads), [_CPU])
+        session = onnxruntime.InferenceSession(path, session_options(threads), [CPU])
     except Exception as error:  # ONNX Runtime's errors share no narrower base
         raise PagecutError(f"{path}: not readable weights ({first_problem(error)})") from error
     version = session.get_modelmeta().custom_metadata_map.get("pagecut_weights")
@@ -105,11 +84,11 @@ def _on_gpu(path: Path, number: int) -> Callable[..., np.ndarray]:
     onnxruntime.preload_dlls()  # CUDA and cuDNN, where pip installed them
     # The default search times every algorithm anew for each size of page.
     provider = _CUDA, {"device_id": str(number), "cudnn_conv_algo_search": "HEURISTIC"}
-    model, options = in_half_precision(path), _options(1)
+    model, options = in_half_precision(path), session_options(1)
     # The level above this one rearranges tensors for the CPU.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
     try:
-        session = onnxruntime.InferenceSession(model, options, [provider, _CPU], enable_fallback=0)
+        session = onnxruntime.InferenceSession(model, options, [provider, CPU], enable_fallback=0)
     except Exception as error:
         raise PagecutError(f"device cuda:{number} did not start ({first_problem(error)})") from error
     if _CUDA not in session.get_providers():  # ONNX Runtime only warns, and goes on with the CPU

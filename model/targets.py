@@ -7,16 +7,18 @@ from typing import Self
 import cv2
 import numpy as np
 
-from ..data.boxes import areas, centres, intersection, union
+from ..data.boxes import areas, centres, intersection, sizes, union
 from ..data.leaves import content_nodes
 from ..data.locators import resolve
 from ..data.page import Page
 from ..data.segmentation import BLOCK_ROLES, REGION_ROLES, Segmentation
+from .columns import Named
 from .maps import REACH
 from .outputs import OUTWARD, squash
 from .trees.skeleton import Skeleton
 
 UNKNOWN = -1
+_CRUMB = 0.25  # the share of a block's ink below which a piece of it is a crumb
 _OVERLAY = REGION_ROLES.index("overlay")
 
 
@@ -76,9 +78,16 @@ class TrueBlocks:
         """This truth with `move` applied to each array of boxes."""
         return replace(self, box=move(self.box), content=move(self.content), unlabelled=move(self.unlabelled))
 
+    def within(self, box: np.ndarray) -> Self:
+        """The blocks that show inside `box`, cut to it."""
+        cut = self.moved(lambda boxes: intersection(boxes, box))
+        shows = (sizes(cut.content) >= 3).all(1)
+        unlabelled = cut.unlabelled[areas(cut.unlabelled) > 0]
+        return type(self)(cut.box[shows], cut.content[shows], cut.classes[shows], unlabelled)
 
-def dense_targets(truth: TrueBlocks, rows: int, columns: int, page: np.ndarray) -> dict[str, np.ndarray]:
-    """Targets for a window of `rows` x `columns` cells. `truth` and the `page`'s box are in those cells."""
+
+def dense_targets(truth: TrueBlocks, rows: int, columns: int, page: np.ndarray, picture: np.ndarray) -> Named:
+    """Targets for `rows` x `columns` cells. `truth`, `page` and `picture` are boxes in cells."""
     xs, ys = np.arange(columns, dtype=np.float32) + 0.5, np.arange(rows, dtype=np.float32) + 0.5
     joined = np.zeros((2, rows, columns), np.float32)
     sides = np.zeros((4, rows, columns), np.float32)
@@ -102,7 +111,11 @@ def dense_targets(truth: TrueBlocks, rows: int, columns: int, page: np.ndarray) 
         weight[cells] = (100 / max(float(areas(box)), 8)) ** 0.6  # small blocks count as much as large ones
     ring = np.ones((3, 3), np.uint8)
     border = np.stack([cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, ring) for plane in joined])
+    grid = np.stack(np.broadcast_arrays(xs - 0.5, ys[:, None] - 0.5, xs + 0.5, ys[:, None] + 0.5), 2)
+    on_page, pictured = (areas(intersection(grid, box))[None] for box in (page, picture))
     return {
+        "frame": (1 - on_page / np.maximum(pictured, 1e-6)).clip(0, 1),
+        "frame_weight": pictured,
         "joined": joined,
         "joined_weight": known * (0.4 + 2 * border + weight),
         "sides": np.log1p(sides.clip(0, REACH)),
@@ -114,22 +127,36 @@ def dense_targets(truth: TrueBlocks, rows: int, columns: int, page: np.ndarray) 
 def node_targets(skeleton: Skeleton, owner: np.ndarray, truth: TrueBlocks) -> dict[str, np.ndarray]:
     """Targets for the node head, given the true block of each leaf in `owner` [N]."""
     tree, leaf = skeleton.tree, skeleton.tree.is_leaf
-    labelled = leaf & (owner != UNKNOWN)
-    lowest = tree.gather(np.where(labelled, owner, len(truth.box)), np.minimum)
-    block = tree.gather(np.where(labelled, owner, UNKNOWN), np.maximum)
-    known = block != UNKNOWN
-    # A stray icon in no block does not split its neighbours' block, but a larger unlabelled part does.
     mass = np.sqrt(areas(skeleton.content)) * leaf
-    stray = tree.total(mass * ~labelled) > 0.3 * tree.total(mass)
-    split = known & ((lowest != block) | stray)
+    held = tree.total((owner[:, None] == np.arange(len(truth.box))) * mass[:, None])  # [N, B]
+    present, whole = held > 1e-6, tree.total(mass)
+    if skeleton.kind == "ink":  # a cut leaves crumbs of one block with the next, which split nothing
+        present &= (held >= _CRUMB * np.minimum(held[0], whole[:, None])) | (
+            held == held.max(1, keepdims=True)
+        )
+    known = present.sum(1) > 0
+    block = np.where(known, held.argmax(1), UNKNOWN)
+    # A stray icon in no block does not split its neighbours' block, but a larger unlabelled part does.
+    split = known & ((present.sum(1) > 1) | (whole - held.sum(1) > 0.3 * whole))
     decides = np.append(split, True)[tree.parent]  # the decoder only asks about children of split nodes
+    # Blocks are runs in the tree that is left when each split node that is in line gives way to its children.
+    stays = ~(skeleton.in_line & split & decides)
+    flat, rows = tree.select(stays), np.flatnonzero(stays)
+    place = np.searchsorted(rows, np.arange(len(tree)))  # in `flat`, of each node or its first part
+    ours, theirs = rows[place], rows[flat.previous[place]]
     before, follows = tree.previous, tree.previous >= 0
-    cut = split | split[before] | (block != block[before])
+    cut = split[ours] | split[theirs] | (block[ours] != block[theirs])
     inside = known & ~split
     # The outermost nodes of a block share one unit of weight; what lies deeper only guides.
     outermost = inside & decides
     members = np.bincount(block[outermost], minlength=len(truth.box) + 1)[block]
     share = np.where(outermost, 1 / np.sqrt(np.maximum(members, 1)), 0.04) * inside
+    keep = known
+    if skeleton.kind == "ink":  # and where crumbs stand by themselves, they are no block
+        run, order = np.zeros(len(flat), int), np.argsort(flat.parent, kind="stable")
+        run[order] = np.cumsum((cut[rows] | (flat.previous < 0))[order])
+        crumbs = outermost & (np.bincount(run, whole[rows])[run[place]] < _CRUMB * held[0, block])
+        keep = known & ~tree.spread(crumbs, np.logical_or)
     # A wrong cut costs more between large nodes.
     size = np.sqrt(areas(skeleton.content)).clip(50, 800) / 150
     stakes = np.sqrt(np.minimum(size, size[before]))
@@ -137,23 +164,24 @@ def node_targets(skeleton: Skeleton, owner: np.ndarray, truth: TrueBlocks) -> di
     reach = np.full((len(truth.box) + 1, 4), -np.inf)
     np.maximum.at(reach, block[outermost], skeleton.content[outermost] * OUTWARD)
     at_edge = outermost[:, None] & (skeleton.content * OUTWARD >= reach[block] - 8)
+    if skeleton.kind == "ink":
+        at_edge |= outermost[:, None] & skeleton.across
     padding = (np.vstack([truth.box, np.zeros(4)])[block] - skeleton.content) * OUTWARD
     targets = {
         "cut": cut,
         "cut_weight": (follows & (known | known[before])) * np.where(decides, 1, 0.15) * stakes,
         "split": split,
         "split_weight": (known & ~leaf) * np.where(decides, 1, 0.2) * np.sqrt(size),
-        "keep": known,
+        "keep": keep,
         "keep_weight": np.where(decides, 1, 0.1) * ~split,
         "padding": squash(padding.clip(-8)),
-        "padding_weight": at_edge * share[:, None],
+        "padding_weight": at_edge * (share * size**0.5)[:, None] * (skeleton.kind == "dom"),
+        "anchor_weight": at_edge * (share * size**0.5)[:, None] * (skeleton.kind == "ink"),
         "weight": share * size**0.3,
-        "style": np.full(len(tree), (truth.classes[:, 0] == UNKNOWN).all()),
-        "style_weight": tree.parent < 0,
     }
     classes = np.vstack([truth.classes, [UNKNOWN] * 3])[np.where(inside, block, UNKNOWN)]
     return {
-        "classes": classes.astype(np.int64),
+        "classes": classes.astype(np.int8),
         **{name: v.astype(np.float32) for name, v in targets.items()},
     }
 

@@ -54,7 +54,11 @@ def _labels(
     if re.fullmatch(r"(fine|coarse)\.\w+", name):
         return 0, Columns(declared.maps).labels
     if re.search(r"write\.\w+$", name):
-        return 0, [label for label in Columns(declared.outputs).labels if label[0] != "style"]
+        return 0, [
+            label
+            for label in Columns(declared.outputs).labels
+            if not label[0].startswith(("style", "anchor"))
+        ]
     if name.endswith("tokens.weight"):
         return 0, [("some words", token) for token in (None, *declared.vocabulary)]
     if name.endswith("read.0.weight"):

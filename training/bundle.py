@@ -25,6 +25,7 @@ class Bundle(BaseModel):
     version: Literal[1] = 1
     train: list[str]
     validation: list[str]
+    finer: list[str] = []  # those of either list whose blocks are cut as at granularity 0.75
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -55,11 +56,14 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
     # Only preparing needs these, so a machine that just trains can do without a browser.
     from ..data.datasets.webis import read_folds
     from ..evaluation.files import offline_loader
-    from .datasets import Render, renders_of
+    from .datasets import Render, renders_of, with_main_texts
+
+    def name_of(item: Render) -> str:
+        return f"{re.sub(r'[^A-Za-z0-9-]+', '_', item.name)[:60]}-{item.kind}-{item.digest}-{SAMPLE_VERSION}"
 
     def store(job: tuple[Render, bool]) -> tuple[str, bool] | None:
         item, validates = job
-        name = f"{re.sub(r'[^A-Za-z0-9-]+', '_', item.name)[:60]}-{item.kind}-{item.digest}-{SAMPLE_VERSION}"
+        name = name_of(item)
         if (folder / f"{name}.npz").exists():
             return name, validates
         try:
@@ -73,12 +77,16 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
         return name, validates
 
     with offline_loader() as loader:
-        training = [
-            item for path in data.train for item in renders_of(path, data.renders, data.captures, loader)
-        ]
-        validation = [
-            item for path in data.validation for item in renders_of(path, ["plain"], data.captures, loader)
-        ]
+        renders = {kind: data.sampled.get(kind, 1) for kind in data.renders}
+        training, finer, validation = (
+            [item for path in paths for item in renders_of(path, kinds, data.captures, loader)]
+            for paths, kinds in (
+                (data.train, renders),
+                (data.finer, renders),
+                (data.validation, {"plain": 1}),
+            )
+        )
+        training += finer
         if len({item.site for item in training + validation}) == 1:  # one site can only be split by page
             training, validation = (
                 [replace(i, site=i.name) for i in part] for part in (training, validation)
@@ -92,11 +100,13 @@ def prepare(data: Data, folder: Path, progress: Progress) -> Bundle:
         else:
             held = _held_out({item.site for item in training}, data.holdout)
         validation = validation or [item for item in training if item.site in held and item.kind == "plain"]
+        training += [item for path in data.main_texts for item in with_main_texts(path, data.teacher, loader)]
         jobs = [(item, False) for item in training if item.site not in held]
         jobs += [(item, True) for item in validation]
         done = set(progress(in_parallel(store, jobs, min(cores() + 1, 8)), "Preparing pages", len(jobs)))
     names = sorted(filter(None, done))
     bundle = Bundle(train=[n for n, held in names if not held], validation=[n for n, held in names if held])
+    bundle.finer = sorted(set(map(name_of, finer)) & {name for name, _ in names})
     if not bundle.train:
         raise PagecutError("no page is left to train on: each failed, or is of a site that validates")
     write_atomic(folder / _INDEX, bundle.model_dump_json(indent=1))

@@ -11,7 +11,12 @@ from ..data.errors import PagecutError, first_problem
 
 RECIPES = Path(__file__).parent.parent / "configs"
 
-Render = Literal["plain", "wide", "narrow", "unstyled"]
+Render = Literal["plain", "wide", "narrow", "unstyled", "screen"]
+
+
+def render_of(sample: Path) -> str:
+    """A bundle's file is named `<page>-<render>-<digest>-<version>.npz`."""
+    return sample.stem.split("-")[-3]
 
 
 class _Section(BaseModel):
@@ -20,12 +25,16 @@ class _Section(BaseModel):
 
 class Data(_Section):
     train: list[Path] = []  # labelled folders, Webis folders, COCO files or Label Studio exports
+    finer: list[Path] = []  # more of those, whose blocks are what granularity 0.75 should give
+    main_texts: list[Path] = []  # pages whose main text is known, from which the head learns
+    teacher: str | None = None  # the weights that find the other blocks of those; by default the shipped ones
     validation: list[Path] = []  # without these, `holdout` of the training sites validate
     holdout: float = Field(default=0.1, ge=0, lt=1)
     captures: Path | None = None  # capture folders named as the annotated images, which add their DOM
     folds: Path | None = None  # a Webis folds file; `fold` validates and the others train
     fold: int = 0
     renders: list[Render] = Field(default=["plain"], min_length=1)
+    sampled: dict[Render, float] = {}  # the share of pages that get a render, where not all do
     bundle: Path | None = None  # default: "bundle" in the output folder
 
 
@@ -35,13 +44,14 @@ class Schedule(_Section):
     learning_rate: PositiveFloat
     weight_decay: float = Field(default=0.05, ge=0)
     average: float = Field(default=0.99, ge=0, lt=1)  # decay of the moving average of the weights
-    shares: dict[Render, PositiveFloat] = {}  # how often a render is drawn, where that is not 1
+    shares: dict[
+        Render | Literal["text"], PositiveFloat
+    ] = {}  # how often a render is drawn, where that is not 1
     save_every: PositiveInt = 100
     validate_every: PositiveInt = 1000
 
     def share(self, sample: Path) -> float:
-        """The share of a bundle's file, which is named `<page>-<render>-<digest>-<version>.npz`."""
-        return self.shares.get(sample.stem.split("-")[-3], 1)  # pyright: ignore[reportArgumentType, reportCallIssue]
+        return self.shares.get(render_of(sample), 1)  # pyright: ignore[reportArgumentType, reportCallIssue]
 
 
 class Dense(Schedule):
@@ -49,7 +59,9 @@ class Dense(Schedule):
     pretrained: bool = True
     width: PositiveInt = 96
     crop: int = Field(default=384, gt=0, multiple_of=32)  # height, in pixels of the quarter-size page
-    drop_dom: float = Field(default=0.65, ge=0, le=1)
+    drop_dom: float = Field(default=0.65, ge=0, le=1)  # how often the DOM channels are hidden
+    screens: float = Field(default=0.3, ge=0, le=1)  # the share of batches that show single screens
+    frozen: int = Field(default=0, ge=0, le=4)  # levels of the backbone that stay as they start
 
 
 class Head(Schedule):
@@ -60,7 +72,8 @@ class Head(Schedule):
     noise: float = Field(default=0.2, ge=0)  # added to each feature, in its standard deviations
     drop_maps: float = Field(default=0.5, ge=0, le=1)  # how often a DOM is shown without the dense maps
     min_sites: PositiveInt = 6  # a word joins the vocabulary when this many sites use it
-    views: PositiveInt = 1  # passes of the dense network over each sample, all but the first augmented
+    views: PositiveInt = 1  # passes of the dense network over each sample, each changed at random
+    screens: int = Field(default=1, ge=0)  # single screens of a sample in each pass
 
 
 class Config(_Section):
@@ -73,6 +86,7 @@ class Config(_Section):
     data: Data
     dense: Dense
     head: Head
+    thresholds: dict[Literal["dom", "ink"], dict[str, float]] = {}  # of the decoder, before they are fitted
 
     @property
     def bundle(self) -> Path:
@@ -114,7 +128,11 @@ def _override(settings: dict[str, Any], override: str) -> None:
         settings = settings.setdefault(section, {})
         if not isinstance(settings, dict):
             raise PagecutError(f"{override}: {section} is a value, not a section")
-    if sections == ["data"] and name in ("train", "validation", "renders") and not text.startswith("["):
+    if (
+        sections == ["data"]
+        and name in ("train", "finer", "main_texts", "validation", "renders")
+        and not text.startswith("[")
+    ):
         settings[name] = [item for item in text.split(",") if item]
     elif text.startswith("["):
         settings[name] = tomllib.loads(f"value = {text}")["value"]

@@ -1,8 +1,11 @@
 """Where training runs: the device, and this process's place among those that torchrun started."""
 
 import os
+import platform
 from dataclasses import dataclass
-from typing import Self
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, Self
 
 import torch
 import torch.distributed as distributed
@@ -16,6 +19,7 @@ class Hardware:
     device: torch.device
     rank: int = 0
     processes: int = 1
+    waiting_room: Any = None  # a process group on the CPU, with no time limit to speak of
 
     @classmethod
     def choose(cls, name: str) -> Self:
@@ -34,7 +38,8 @@ class Hardware:
             return cls(device)
         if not distributed.is_initialized():
             distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
-        return cls(device, distributed.get_rank(), distributed.get_world_size())
+        room = distributed.new_group(backend="gloo", timeout=timedelta(days=30))
+        return cls(device, distributed.get_rank(), distributed.get_world_size(), room)
 
     @property
     def leads(self) -> bool:
@@ -45,14 +50,21 @@ class Hardware:
     def is_cuda(self) -> bool:
         return self.device.type == "cuda"
 
-    def autocast(self) -> torch.autocast:
-        """Mixed precision where it is faster: bfloat16 has float32's range, so losses need no scaling."""
-        fast = self.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
-        return torch.autocast("cuda" if self.is_cuda else "cpu", torch.bfloat16, enabled=fast)
+    @property
+    def is_arm(self) -> bool:
+        return self.device.type == "cpu" and platform.machine() == "aarch64"
+
+    @property
+    def has_bfloat16(self) -> bool:
+        """Whether it is the faster type here. It has float32's range, so losses need no scaling."""
+        if self.is_cuda:
+            return torch.cuda.is_bf16_supported(including_emulation=False)
+        return self.is_arm and " bf16" in Path("/proc/cpuinfo").read_text()
 
     def loader_workers(self) -> int:
         return 0 if self.device.type == "cpu" else max(cores() // self.processes - 1, 1)
 
     def wait_for_all(self) -> None:
+        """NCCL gives up after ten minutes, and the leader may prepare or validate for far longer."""
         if self.processes > 1:
-            distributed.barrier()
+            distributed.barrier(self.waiting_room)

@@ -5,15 +5,16 @@ import numpy as np
 from torch import Tensor
 
 from ..model import maps
+from ..model.columns import Named
 
 
-def draw_batch(batch: dict[str, Tensor], output: Tensor | None = None) -> np.ndarray:
+def draw_batch(batch: Named, output: Tensor | None = None) -> np.ndarray:
     """An RGB picture with a row for each crop: image, edges, DOM channels, target, and `output` if given."""
     rows = []
-    for index, planes in enumerate(batch["planes"].numpy()):
+    for index, planes in enumerate(batch["planes"]):
         image, dom = planes[..., :3], planes[..., 4:]
         panels = [image, np.dstack([255 - planes[..., 3]] * 3), np.maximum(dom[..., :3], dom[..., 6:7] // 2)]
-        panels.append(_tinted(image, batch["joined"][index].numpy()))
+        panels.append(_tinted(image, batch["joined"][index].astype(np.float32)))
         if output is not None:
             panels.append(
                 _tinted(image, maps.sigmoid(output[index, maps.MAPS["joined"]].float().cpu().numpy()))

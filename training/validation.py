@@ -14,11 +14,12 @@ from ..model.losses import dense_losses
 from ..model.networks import Networks
 from ..model.trees.ink import ink_skeleton
 from .crops import Crops
+from .loop import Minibatch
 from .pictures import draw_batch
 from .samples import Sample
 from .scores import Prediction, mean_scores
 
-_BATCHES = 8
+_BATCHES = 24
 _log = logging.getLogger(__name__)
 
 
@@ -28,7 +29,7 @@ def validate_dense(model: nn.Module, crops: Crops, board: SummaryWriter, step: i
     device, total = next(model.parameters()).device, 0.0
     for index in range(_BATCHES):
         batch = crops[index]
-        moved = {name: values.to(device) for name, values in batch.items()}
+        moved = Minibatch(batch).to(device)
         output = model(moved["planes"], moved["place"])
         total += sum(loss.item() for loss in dense_losses(output, moved).values()) / _BATCHES
         if index == 0:

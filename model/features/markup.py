@@ -15,6 +15,12 @@ from ..trees.skeleton import DomSkeleton
 _NAME_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 _TEXT_WORD = re.compile(r"[^\W\d_]{2,}|\d+|[©$€£@%|>»›/?:]")
 _DIGIT = re.compile(r"\d")
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]{2,}")  # Chinese and Japanese
+_WORDING = {
+    "dates": re.compile(r"\d(?::\d\d|[-/.年]\d\d?[-/.月]\d|, (?:19|20)\d\d| \w+ (?:ago|(?:19|20)\d\d))"),
+    "prices": re.compile(r"[$€£¥￥₹] ?\d|\d ?[€元]"),
+    "sentences": re.compile(r"\w[.,!?] \w|[，。]"),
+}
 _NAMING = ("class", "id", "role", "aria-label", "type", "name", "itemprop", "rel", "placeholder")
 _WORDS_READ = 6  # of a leaf's text
 _LANDMARKS = ("header", "nav", "main", "article", "aside", "footer")
@@ -37,7 +43,7 @@ class Markup(NamedTuple):
     @classmethod
     def of(cls, nodes: Nodes, skeleton: DomSkeleton, scale: float) -> "Markup":
         named = _contents(nodes, skeleton, scale) | _styles(nodes, skeleton)
-        named |= _likeness(nodes, skeleton, named)
+        named |= _likeness(nodes, skeleton, named) | _twins(nodes, skeleton) | _wording(nodes, skeleton)
         return cls(
             {name: values.astype(np.float32) for name, values in named.items()}, _tokens(nodes, skeleton)
         )
@@ -131,6 +137,36 @@ def _likeness(nodes: Nodes, skeleton: DomSkeleton, contents: Named) -> Named:
     }
 
 
+def _twins(nodes: Nodes, skeleton: DomSkeleton) -> Named:
+    """The nodes anywhere on the page with the same tag path, or the same first class: posts, cards, rows."""
+    paths: list[int] = []
+    known: dict[tuple[int, str], int] = {}
+    for parent, tag in zip(nodes.parent.tolist(), nodes.tag, strict=True):
+        paths.append(known.setdefault((paths[parent] if parent >= 0 else -1, tag), len(known)))
+    names = [
+        _DIGIT.sub("", nodes.attributes[row].get("class", "").partition(" ")[0]) for row in skeleton.outer
+    ]
+    classes = [token(name) if name else -node for node, name in enumerate(names)]
+    share = nodes.tree.total(nodes.characters)[skeleton.outer] / max(nodes.characters.sum(), 1)
+    found = {}
+    for name, keys in (("path_twins", np.array(paths)[skeleton.outer]), ("class_twins", classes)):
+        _, first, kind, count = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
+        others = np.bincount(kind, share)[kind] - share
+        found[name] = np.stack(
+            [np.log(count[kind]) / 2, others.clip(0, 1) ** 0.5, first[kind] == np.arange(len(kind))], 1
+        )
+    return found
+
+
+def _wording(nodes: Nodes, skeleton: DomSkeleton) -> Named:
+    """How many of a node's texts match each of `_WORDING`."""
+    rows, found = np.flatnonzero(nodes.characters), np.zeros((len(nodes), len(_WORDING)))
+    texts = [nodes.text[row].strip()[:120] for row in rows.tolist()]
+    for column, pattern in enumerate(_WORDING.values()):
+        found[rows, column] = [bool(pattern.search(text)) for text in texts]
+    return dict(zip(_WORDING, np.log1p(nodes.tree.total(found)[skeleton.outer]).T / 2, strict=True))
+
+
 def _tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
     texts = np.flatnonzero(nodes.characters)
     first_text = np.searchsorted(texts, skeleton.outer)
@@ -150,6 +186,8 @@ def _tokens(nodes: Nodes, skeleton: DomSkeleton) -> np.ndarray:
         if skeleton.tree.is_leaf[node]:
             text = " ".join(nodes.text[row][:200] for row in texts[first_text[node] : last_text[node]][:4])
             words = _TEXT_WORD.findall(_DIGIT.sub("0", text.strip()[:80].lower()))[:_WORDS_READ]
+            for run in _UNSPACED.findall(text.strip()[:12]):  # every pair of characters stands for a word
+                words += [run[i : i + 2] for i in range(len(run) - 1)]
             found.update(token(f"word:{word}") for word in words)
         owners += [node] * len(found)
         hashes += sorted(found)

@@ -57,6 +57,7 @@ def map_features(skeleton: Skeleton, maps: Maps) -> Named:
         "sides": inside["sides"] / 2,
         "reaches": np.stack([mean(_strip(content, i, -4))["sides"][:, i] / 2 for i in range(4)], 1),
         "margins": np.stack([joined(_strip(content, i, 8))[:, i % 2] for i in range(4)], 1),
+        "content_change": np.abs(inside["content"] - inside["content"][previous]) * follows[:, None],
         "gap_joined": crossed * follows[:, None],
         "gap_cells": np.log1p(crossed[:, 1] * sizes(gap)[rows, 1 - stacked] / maps.cell) * follows,
         **{

@@ -27,6 +27,25 @@ class Skeleton:
     def __len__(self) -> int:
         return len(self.tree)
 
+    @property
+    def across(self) -> np.ndarray:
+        """[N, 4] the sides that no sibling of a node faces, where siblings lie in one row or one column."""
+        first = self.tree.parent + 1
+        second = self.content[self.tree.end[first] % len(self)]
+        stacked = second[:, 1] >= self.content[first, 3]
+        return stacked[:, None] == [True, False, True, False]
+
+    @property
+    def in_line(self) -> np.ndarray:
+        """[N] the nodes of ink whose children carry on the row or column of their siblings."""
+        stacked = self.across[:, 0]
+        return (
+            (stacked == np.roll(stacked, -1))
+            & ~self.tree.is_leaf
+            & (self.tree.parent >= 0)
+            & (self.kind == "ink")
+        )
+
 
 @dataclass(frozen=True)
 class DomSkeleton(Skeleton):

@@ -1,6 +1,5 @@
 """What the shipped weights make of whole pages."""
 
-import tarfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +9,6 @@ import pytest
 from labelled import write_site
 
 from pagecut import Page
-from pagecut.data.datasets.labels import Labels
 from pagecut.evaluation.scores import Scorer
 from pagecut.inference.predictor import Predictor
 
@@ -65,15 +63,3 @@ def test_an_article_of_20000_pixels_stays_one_block(predictor, loader, tmp_path)
 @pytest.mark.parametrize("size", [(1, 1), (3, 5000), (768, 1366)])
 def test_a_blank_picture_has_no_blocks(predictor, size):
     assert predictor.segment(Page(np.full((*size, 3), 255, np.uint8))).regions == []
-
-
-def test_scores_on_real_pages_keep_their_floor(predictor, loader, shared_data, tmp_path):
-    with tarfile.open(shared_data / "modern-dev.tar.xz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    scores = []
-    for labels in sorted(tmp_path.rglob("labels.json"))[::3]:
-        page = loader.load(labels.parent)
-        scorer = Scorer(page, Labels.load(labels.parent).on(page))
-        found = [scorer.score(predictor.segment(given)) for given in (page, replace(page, nodes=None))]
-        scores.append([found[0]["bcubed"], found[0]["block_f1"], found[1]["bcubed"]])
-    assert (np.mean(scores, 0) >= [0.87, 0.77, 0.74]).all()

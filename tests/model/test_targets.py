@@ -6,15 +6,21 @@ from labelled import write_site
 
 from pagecut.data.blocks import region_of
 from pagecut.data.channels import DOM_CHANNELS, SHRINK, View
+from pagecut.data.datasets.frames import Frame
 from pagecut.data.datasets.labels import Labels
+from pagecut.data.page import Page
+from pagecut.data.tree import Tree
 from pagecut.inference.align import align
+from pagecut.inference.boxes import block_boxes
 from pagecut.inference.decode import decode
+from pagecut.inference.viewport import find_viewport
 from pagecut.model.declaration import Thresholds
-from pagecut.model.maps import CELL
-from pagecut.model.outputs import CLASSES
+from pagecut.model.features.anchors import anchor_features
+from pagecut.model.maps import CELL, Maps
+from pagecut.model.outputs import ANCHORS, CLASSES, unsquash
 from pagecut.model.targets import TrueBlocks, dense_targets, node_targets
-from pagecut.model.trees.skeleton import dom_skeleton
-from pagecut.training.augment import Augmenter
+from pagecut.model.trees.skeleton import Skeleton, dom_skeleton
+from pagecut.training.augment import in_frame, random_warp
 
 THRESHOLDS = Thresholds(cohesion=5, reluctance=0, finer=7, rise=0.5, slope=1, offset=0)
 
@@ -34,7 +40,7 @@ def targets_of(page, segmentation):
 
 def perfect_output(targets):
     output = {name: 10 * targets[name] - 5 for name in ("cut", "split", "keep")}
-    output |= {"padding": targets["padding"], "style": np.full(len(targets["cut"]), -5)}
+    output["padding"] = targets["padding"]
     for (name, count), classes in zip(CLASSES.items(), targets["classes"].T, strict=True):
         output[name] = 5 * (classes[:, None] == np.arange(count))
     return output
@@ -44,7 +50,9 @@ def test_targets_decode_to_the_labels(labelled):
     page, truth = labelled
     skeleton, targets = targets_of(page, truth)
     output = perfect_output(targets)
-    regions = align(page, skeleton, output, decode(skeleton, output, THRESHOLDS))
+    groups = decode(skeleton, output, THRESHOLDS)
+    boxes = block_boxes(skeleton, output, groups, THRESHOLDS)
+    regions = align(page, skeleton, groups, boxes, (0, 0, page.width, page.height))
 
     def facts(regions):
         return [(r.role, b.role, b.importance, b.box, b.text) for r in regions for b in r.blocks]
@@ -74,7 +82,7 @@ def test_unlabelled_content_and_missing_roles_have_no_weight(labelled):
     assert (targets["classes"][:, 0] == -1).all()
 
     cells = TrueBlocks.of(page, partial)[0].moved(lambda boxes: boxes / CELL)
-    dense = dense_targets(cells, 48, 86, np.array([0, 0, 86, 48]))
+    dense = dense_targets(cells, 48, 86, *np.array([[0, 0, 86, 48]] * 2))
     x, y = (skeleton.content[inside][-1, :2] / CELL).astype(int)
     assert not dense["joined_weight"][:, y, x].any()
     assert dense["joined_weight"][:, y, 20].all()
@@ -89,7 +97,8 @@ def test_augmentation_keeps_pixels_channels_and_boxes_in_step(labelled, seed):
     picture = np.full_like(page.screenshot, 255)
     picture[top:bottom, left:right] = 0
     view = View.of(replace(page, screenshot=picture))
-    view, move = Augmenter().reshape(view, tuple(random.uniform(0.7, 1.3, 2)), mirror=seed % 2 == 1)
+    warp = random_warp(view, int(random.integers(240, 440)), random)._replace(top=5, mirror=seed % 2 == 1)
+    view, move = warp.view(view), warp.boxes
 
     left, top, right, bottom = move(box)[0] / SHRINK
     rows, columns = np.nonzero(view.image[..., 0] < 128)
@@ -98,3 +107,32 @@ def test_augmentation_keeps_pixels_channels_and_boxes_in_step(labelled, seed):
     )
     headings = view.dom >> DOM_CHANNELS.index("headings") & 1
     assert headings[rows, columns].mean() > 0.8
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_target_for_a_frame_decodes_to_the_viewport(labelled, seed):
+    frame, page = Frame(1366, seed), labelled[0]
+    view, truth, viewport = in_frame(
+        View.of(page), TrueBlocks.of(*labelled)[0], frame, np.random.default_rng(seed)
+    )
+    picture = np.array([0, 0, *view.edges.shape[::-1]]) / 4
+    targets = dense_targets(
+        truth.moved(lambda boxes: boxes / CELL), *np.ceil(picture[:1:-1]).astype(int), viewport / 4, picture
+    )
+    found = find_viewport(
+        Page(frame.around(page.screenshot)), Maps({"frame": targets["frame"][0, ..., None]}, CELL)
+    )
+    left, top = frame.insets[:2]
+    assert found == pytest.approx((left, top, left + page.width, top + page.height), abs=4)
+
+
+def test_anchors_find_the_panel_the_column_and_the_neighbour():
+    picture = np.full((400, 800, 3), 255, np.uint8)
+    picture[20:380, 60:700] = 230
+    boxes = np.float32([[100, 40, 600, 300], [100, 40, 300, 60], [100, 100, 600, 300]])
+    features = anchor_features(
+        Skeleton(Tree(np.array([-1, 0, 0])), boxes, boxes, "ink"), View.of(Page(picture))
+    )
+    left, top, right, bottom = unsquash(features["distance"][1]).reshape(4, ANCHORS)
+    assert right == pytest.approx([0, 300, 300, 300, 400, 400, 500], abs=4)
+    assert (left[-2], top[-2], bottom[-1]) == pytest.approx((40, 20, 40), abs=5)

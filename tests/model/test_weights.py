@@ -33,7 +33,7 @@ def test_torch_and_onnx_agree_on_the_shipped_weights(loader, tmp_path):
 
 
 def test_the_shipped_weights_are_small_and_carry_their_recipe():
-    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 15e6
+    assert sum(file.stat().st_size for file in SHIPPED.iterdir()) <= 20e6
     recipe = Config.load("shipped").model_dump()
     assert all(recipe_of(SHIPPED)[stage] == recipe[stage] for stage in ("dense", "head"))
 

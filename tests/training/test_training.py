@@ -19,10 +19,13 @@ from pagecut.cli.main import app
 from pagecut.data.datasets.labels import Labels
 from pagecut.data.parallel import no_progress
 from pagecut.evaluation.scores import Scorer
+from pagecut.model.runtime import load_networks
 from pagecut.training import run
 from pagecut.training.bundle import Bundle, prepare, readable
 from pagecut.training.config import RECIPES, Config
 from pagecut.training.samples import Sample
+from pagecut.training.thresholds import FEWEST_SITES, fit_thresholds
+from pagecut.training.validation import predict
 
 SMALL = ["dense.batch=2", "dense.crop=64", "head.batch=2"]
 
@@ -110,6 +113,20 @@ def test_exported_annotations_are_training_data(sites, loader, tmp_path, kind):
     assert set(Sample.load(tmp_path / "bundle" / f"{name}.npz").dom.owner) == set(range(6))
 
 
+def test_a_corrected_result_is_training_data(sites, loader, tmp_path):
+    page = loader.load(sites / "page0")
+    truth = Labels.load(sites / "page0").on(page)
+    page.save(tmp_path / "out" / "page.capture")
+    truth.blocks[0].role = "search"
+    (tmp_path / "corrected").mkdir()
+    (tmp_path / "corrected" / "page (1).json").write_text(truth.to_json())
+    (name,) = prepared(
+        tmp_path / "bundle", f"data.train={tmp_path}/corrected", f"data.captures={tmp_path}/out"
+    ).train
+    sample = Sample.load(tmp_path / "bundle" / f"{name}.npz")
+    assert sample.truth.classes[0, 0] == 2 and set(sample.dom.owner) == set(range(6))
+
+
 def test_webis_folds_choose_what_validates(sites, tmp_path):
     assert CliRunner().invoke(app, ["webis", str(sites), "-o", str(tmp_path / "webis")]).exit_code == 0
     overrides = [f"data.train={tmp_path / 'webis'}", f"data.folds={tmp_path / 'webis' / 'folds.txt'}"]
@@ -167,9 +184,14 @@ def test_two_processes_fine_tune_without_a_browser(sites, bundle, tmp_path, load
     launch = ["-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone", "--local-addr=127.0.0.1"]
     command = ["--no-python", "pagecut", "train", "finetune", f"data.bundle={bundle}", f"output={tmp_path}"]
     path = os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]
+    for missing in ("shapely", "playwright"):  # as on a machine that only trains
+        (tmp_path / f"{missing}.py").write_text("raise ModuleNotFoundError(name=__name__)")
+    modules = os.pathsep.join([str(tmp_path), *os.environ.get("PYTHONPATH", "").split(os.pathsep)[:1]]).strip(
+        os.pathsep
+    )
     done = subprocess.run(
         [sys.executable, *launch, *command, *SMALL, *steps],
-        env=os.environ | {"PATH": path, "PAGECUT_BROWSER": "no-browser-here"},
+        env=os.environ | {"PATH": path, "PYTHONPATH": modules},
         capture_output=True,
         text=True,
     )
@@ -181,3 +203,22 @@ def test_two_processes_fine_tune_without_a_browser(sites, bundle, tmp_path, load
     tuned = pagecut.segment(page, weights=tmp_path / "weights")
     assert Scorer(page, truth).score(tuned)["block_f1"] > 0.8
     assert tuned.blocks[1].role == "search" != pagecut.segment(page).blocks[1].role
+
+
+def test_finer_pages_are_marked_and_renders_are_sampled(sites, tmp_path):
+    paths = [f"data.train={sites / 'page0'}", f"data.finer={sites / 'page1'}"]
+    index = prepared(tmp_path, *paths, "data.renders=plain,screen,wide", "data.sampled.wide=0")
+    assert sorted(name.split("-")[1] for name in index.train) == ["plain", "plain", "screen", "screen"]
+    assert index.finer == [name for name in index.train if name.startswith("page1")] != []
+
+
+def test_thresholds_are_fitted_only_on_enough_sites(bundle):
+    networks = load_networks()
+    (prediction,) = predict(networks, readable(bundle, Bundle.load(bundle).validation))["dom"]
+    wrong = networks.declaration.thresholds["dom"].model_copy(update={"reluctance": 50})
+    sites = [prediction._replace(site=str(index)) for index in range(FEWEST_SITES)]
+    assert fit_thresholds(sites[1:], wrong) == wrong
+    assert (
+        prediction.score(wrong).block_f1 < 0.5
+        and prediction.score(fit_thresholds(sites, wrong)).block_f1 > 0.8
+    )
