@@ -8,7 +8,9 @@ from ..data.segmentation import Box
 from ..model.maps import Maps
 
 _TALLEST = 1600  # CSS pixels; a taller picture is of a whole page, whose header must not be taken for a bar
-_SNAP = 8, 24  # CSS pixels outward and inward within which a drawn line is taken for the viewport's side
+_SNAP = 22  # CSS pixels within which a drawn line is taken for the viewport's side
+_SURE = 0.7  # a cell that is less frame than this stays: a page's thin top strip looks much like a bar
+_SCROLL_BAR = 10, 18  # CSS pixels wide
 _SMALLEST = 0.2  # of the picture; a smaller viewport is a mistake
 
 
@@ -27,17 +29,34 @@ def find_viewport(page: Page, maps: Maps) -> Box:
     top, bottom = _ends(frame[:, columns].mean(1), rows, cell, page.height)
     if max(right - left, 0) * max(bottom - top, 0) < _SMALLEST * page.width * page.height:
         return whole
-    outward, inward = (max(round(reach * page.scale), 1) for reach in _SNAP)
+    reach = max(round(_SNAP * page.scale), 1)
     upright = page.screenshot[top:bottom].swapaxes(0, 1)
     level = page.screenshot[:, left:right]
-    top, bottom = _snap(level, top, outward, inward), _snap(level, bottom, inward, outward)
-    left, right = _snap(upright, left, outward, inward), _snap(upright, right, inward, outward)
+    top, bottom = _snap(level, top, reach, 1), _snap(level, bottom, reach, -1)
+    left, right = _snap(upright, left, reach, 1), _snap(upright, right, reach, -1)
+    if (
+        top and right == page.width
+    ):  # too thin for the maps, but a scroll bar is likely under a browser's bars
+        narrowest, widest = (round(width * page.scale) for width in _SCROLL_BAR)
+        right = _scroll_bar(page.screenshot[top:bottom], narrowest, widest)
     return (left, top, right, bottom) if left < right and top < bottom else whole
+
+
+def _scroll_bar(picture: np.ndarray, narrowest: int, widest: int) -> int:
+    """The column at which one starts, or else the picture's width. Its track runs evenly beside its thumb."""
+    grey = cv2.cvtColor(np.ascontiguousarray(picture[:, -widest - 1 :]), cv2.COLOR_RGB2GRAY).astype(int)
+    even = (np.abs(grey - np.median(grey, 0)) <= 10).mean(0) > 0.95
+    has_thumb = not even[-narrowest + 1 : -4].any()
+    return (
+        picture.shape[1] - widest + 2
+        if has_thumb and even[-narrowest - 5 : -narrowest - 1].any()
+        else picture.shape[1]
+    )
 
 
 def _page_run(frame: np.ndarray) -> slice:
     """The run of cells in which the page most outweighs the frame."""
-    running = np.append(0, np.cumsum(0.5 - frame))
+    running = np.append(0, np.cumsum(_SURE - frame))
     stop = int((running - np.minimum.accumulate(running))[1:].argmax()) + 1
     return slice(int(running[:stop].argmin()), stop)
 
@@ -51,11 +70,14 @@ def _ends(frame: np.ndarray, run: slice, cell: float, size: int) -> tuple[int, i
     return round(before) * (run.start > 0), size - round(after) * (run.stop < len(frame))
 
 
-def _snap(picture: np.ndarray, row: int, above: int, below: int) -> int:
-    """The nearest row within reach at which nearly all of the picture's width changes, if there is one."""
+def _snap(picture: np.ndarray, row: int, reach: int, inward: int) -> int:
+    """The nearest row within `reach` at which nearly all of the picture's width changes, if there is one.
+
+    A row that lies `inward` counts as twice as far, as it would cut off some of the page.
+    """
     if not 0 < row < len(picture):
         return row
-    start = max(row - above - 1, 0)
-    band = cv2.cvtColor(np.ascontiguousarray(picture[start : row + below + 1]), cv2.COLOR_RGB2GRAY)
+    start = max(row - reach - 1, 0)
+    band = cv2.cvtColor(np.ascontiguousarray(picture[start : row + reach + 1]), cv2.COLOR_RGB2GRAY)
     lines = start + 1 + np.flatnonzero((cv2.absdiff(band[1:], band[:-1]) > 3).mean(1) > 0.93)
-    return int(min(lines, key=lambda line: abs(line - row), default=row))
+    return int(min(lines, key=lambda line: max(2 * inward * (line - row), abs(line - row)), default=row))
