@@ -34,9 +34,8 @@ def find_viewport(page: Page, maps: Maps) -> Box:
     level = page.screenshot[:, left:right]
     top, bottom = _snap(level, top, reach, 1), _snap(level, bottom, reach, -1)
     left, right = _snap(upright, left, reach, 1), _snap(upright, right, reach, -1)
-    if (
-        top and right == page.width
-    ):  # too thin for the maps, but a scroll bar is likely under a browser's bars
+    # A scroll bar is too thin for the maps, but likely under a browser's bars.
+    if top and right == page.width:
         narrowest, widest = (round(width * page.scale) for width in _SCROLL_BAR)
         right = _scroll_bar(page.screenshot[top:bottom], narrowest, widest)
     return (left, top, right, bottom) if left < right and top < bottom else whole
@@ -47,11 +46,8 @@ def _scroll_bar(picture: np.ndarray, narrowest: int, widest: int) -> int:
     grey = cv2.cvtColor(np.ascontiguousarray(picture[:, -widest - 1 :]), cv2.COLOR_RGB2GRAY).astype(int)
     even = (np.abs(grey - np.median(grey, 0)) <= 10).mean(0) > 0.95
     has_thumb = not even[-narrowest + 1 : -4].any()
-    return (
-        picture.shape[1] - widest + 2
-        if has_thumb and even[-narrowest - 5 : -narrowest - 1].any()
-        else picture.shape[1]
-    )
+    has_track = even[-narrowest - 5 : -narrowest - 1].any()
+    return picture.shape[1] - widest + 2 if has_thumb and has_track else picture.shape[1]
 
 
 def _page_run(frame: np.ndarray) -> slice:

@@ -25,26 +25,32 @@ def transfer(
     stored = {".".join(_VERSION_1_NAMES.get(p, p) for p in name.split(".")): v for name, v in stored.items()}
     state, new = module.state_dict(), set()
     for name, value in state.items():
-        old = stored.get(name)
-        if old is not None and (labelled := _labels(name, theirs, old)):
-            axis, had = labelled
-            wanted = (_labels(name, ours, value) or labelled)[1]
-            rows, old = dict(zip(had, old.movedim(axis, 0), strict=False)), value.movedim(axis, 0).clone()
-            if len(had) == stored[name].shape[axis] and rows[had[0]].shape == old.shape[1:]:
-                for index, label in enumerate(wanted):
-                    old[index] = rows.get(label, 0 if re.search("tokens|read", name) else old[index])
-                new |= {label[0] for label in wanted if label not in rows}
-                state[name] = old.movedim(0, axis)
-                continue
-        elif old is not None and old.shape == value.shape:
-            state[name] = old
-            continue
-        if value.is_floating_point():
+        if name in stored and (fitted := _fitted(name, stored[name], theirs, value, ours)):
+            state[name], lacking = fitted
+            new |= lacking
+        elif value.is_floating_point():
             new.add(re.sub(r"^members\.\d+\.|\.\w+$", "", name))
     module.load_state_dict(state)
     if new:
         _log.warning("%s has nothing that fits these, which start anew: %s", source, ", ".join(sorted(new)))
     return not new
+
+
+def _fitted(
+    name: str, old: Tensor, theirs: Declaration, value: Tensor, ours: Declaration
+) -> tuple[Tensor, set[str]] | None:
+    """`old` in the shape of `value`, and the names of the columns that it lacks; None if it does not fit."""
+    had, wanted = _labels(name, theirs, old), _labels(name, ours, value)
+    if not had or not wanted:
+        return (old, set()) if old.shape == value.shape else None
+    axis = had[0]
+    old, filled = old.movedim(axis, 0), value.movedim(axis, 0).clone()
+    if old.shape != (len(had[1]), *filled.shape[1:]):
+        return None
+    rows, is_input = dict(zip(had[1], old, strict=True)), re.search("tokens|read", name)
+    for index, label in enumerate(wanted[1]):
+        filled[index] = rows.get(label, 0 if is_input else filled[index])
+    return filled.movedim(0, axis), {label[0] for label in wanted[1] if label not in rows}
 
 
 def _labels(
